@@ -1,0 +1,24 @@
+"""Driftbloom: a laboratory for lattice life in which every cell can say why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from driftbloom.errors import BadInput
+    from driftbloom.files.patterns import read_pattern
+    from driftbloom.world import World
+
+__all__ = ["BadInput", "World", "read_pattern"]
+
+# Names load on first use, so that `driftbloom --help` waits for neither NumPy nor Numba.
+_MODULES = {"BadInput": "errors", "World": "world", "read_pattern": "files.patterns"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'driftbloom' has no attribute {name!r}")
+    return getattr(import_module(f"driftbloom.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""What users keep and exchange: scenario files, saved worlds, links and patterns."""

@@ -1,0 +1,65 @@
+"""Checks on what callers pass to a world, made before anything changes."""
+
+import operator
+import reprlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from driftbloom.errors import BadInput
+from driftbloom.lattice.geometry import NO_HEADING, Array, pack, site_in
+from driftbloom.lattice.settings import LAST_GENERATION, Layout
+from driftbloom.runs.edits import Paint
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
+        raise BadInput(f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}.")
+    return operator.index(value)
+
+
+def steps_from(generation: int, steps: Any) -> int:
+    """A run ends at the last generation, so the steps allowed depend on where it stands."""
+    return whole("steps", steps, 0, LAST_GENERATION - generation)
+
+
+def packed_sites(layout: Layout, sites: ArrayLike) -> Array:
+    """Validate (x, y) pairs."""
+    pairs = np.asarray(sites)
+    if pairs.size == 0:
+        return np.empty(0, np.uint32)
+    if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
+        raise BadInput(f"sites must be (x, y) pairs of whole numbers, not {reprlib.repr(sites)}.")
+    outside = ((pairs < 0) | (pairs >= (layout.width, layout.height))).any(axis=1)
+    if outside.any():
+        site_in(layout, *pairs[outside.argmax()])
+    return pack(*pairs.astype(np.uint32).T)
+
+
+def brush(sites: Array, heading: int | None) -> Paint:
+    chosen = NO_HEADING if heading is None else whole("heading", heading, 0, 7)
+    return Paint(sites, np.full(len(sites), chosen, np.int8))
+
+
+def placement(layout: Layout, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None) -> Paint:
+    """A `[y, x]` array with its corner at (x, y). It goes round a torus, and is never cropped."""
+    corner, alive = site_in(layout, x, y), np.asarray(cells)
+    if alive.ndim != 2 or alive.dtype.kind not in "biuf" or (alive.dtype.kind == "f" and np.isnan(alive).any()):
+        raise BadInput(f"cells must be a [y, x] array of booleans or numbers, not {reprlib.repr(cells)}.")
+    height, width = alive.shape
+    needed = (width, height) if layout.wrap else (corner.x + width, corner.y + height)
+    if needed[0] > layout.width or needed[1] > layout.height:
+        where = "" if layout.wrap else f" at {corner}"
+        raise BadInput(
+            f"A {width}x{height} pattern{where} needs a world of at least {needed[0]}x{needed[1]}; "
+            f"this one is {layout.width}x{layout.height}."
+        )
+    ys, xs = np.nonzero(alive)
+    given = np.asarray(NO_HEADING if headings is None else headings)
+    if given.shape not in ((), alive.shape) or given.dtype.kind not in "iu":
+        raise BadInput(f"headings must be one whole number, or an array of them in the cells' shape {alive.shape}.")
+    given = np.broadcast_to(given, alive.shape)[ys, xs]
+    if len(wrong := given[(given < NO_HEADING) | (given > 7)]):
+        raise BadInput(f"headings must be 0 to 7, or -1 for a drawn one, not {wrong[0]}.")
+    return Paint(pack((xs + corner.x) % layout.width, (ys + corner.y) % layout.height), given.astype(np.int8))

@@ -1,0 +1,23 @@
+"""A short name for a state, the same on every machine."""
+
+import hashlib
+import json
+
+from driftbloom.systems.engine import Snapshot
+
+ROWS_AT_ONCE = 256
+
+
+def fingerprint(snapshot: Snapshot) -> str:
+    """12 hex digits of the SHA-256 of the generation, all that decides the future, and the arrays.
+
+    Saved worlds and sweep results hold fingerprints, so this must never change.
+    """
+    layout = snapshot.layout
+    facts = [snapshot.generation, layout.width, layout.height, layout.edges, layout.heading_seed, vars(snapshot.rules)]
+    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+    for name in sorted(snapshot):
+        array = snapshot.build(name)
+        for y in range(0, layout.height, ROWS_AT_ONCE):
+            digest.update(array[y : y + ROWS_AT_ONCE].astype("<i4", order="C").data)
+    return digest.hexdigest()[:12]

@@ -1,0 +1,141 @@
+"""Moving an engine along a timeline: forward by stepping and applying the log, backward from a checkpoint."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from time import perf_counter
+
+import numpy as np
+
+from driftbloom.lattice.geometry import NO_HEADING
+from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
+from driftbloom.runs.recipe import Logged
+from driftbloom.runs.scenario import Scenario
+from driftbloom.systems.engine import Engine, Rows
+
+Progress = Callable[[int, int], object]  # called with the Steps done and to do; it may raise to cancel
+
+BATCH_SITES = 2**22  # site updates in one call of a kernel, during which Ctrl-C is not seen
+BATCH_STEPS = 1024
+CHECKPOINT_SECONDS = 0.012  # of work between checkpoints, at least...
+CHECKPOINT_SHARE = 0.02  # ...and enough that making them takes no more than this share of the time
+FOOTHOLD = 24  # a long replay leaves a checkpoint this many Steps early, since stepping back tends to follow
+
+
+@dataclass(eq=False)
+class Timeline:
+    scenario: Scenario
+    cleared: bool = False
+    log: list[Logged] = field(default_factory=list)
+    end: int = 0
+
+    def edits_through(self, generation: int) -> int:
+        return bisect_right(self.log, generation, key=lambda logged: logged.generation)
+
+    def edits_at(self, generation: int) -> list[Logged]:
+        first = bisect_left(self.log, generation, key=lambda logged: logged.generation)
+        return self.log[first : self.edits_through(generation)]
+
+    def holds(self, checkpoint: Checkpoint) -> bool:
+        applied, log = checkpoint.applied, self.log
+        return (
+            checkpoint.timeline is self
+            and applied <= len(log)
+            and (applied == 0 or log[applied - 1] is checkpoint.last_edit)
+            and (applied == len(log) or log[applied].generation >= checkpoint.snapshot.generation)
+        )
+
+
+def start(timeline: Timeline) -> Engine:
+    """An engine at the beginning of a timeline, before any edit."""
+    from driftbloom.lattice.fields import starting_sites  # loads Numba
+
+    scenario = timeline.scenario
+    engine = scenario.system.new_engine(scenario.layout, scenario.rules)
+    if not timeline.cleared:
+        for sites in starting_sites(scenario.layout):
+            engine.paint(sites, np.full(len(sites), NO_HEADING, np.int8))
+    return engine
+
+
+class Replay:
+    """An engine and its place on a timeline. Between calls, all edits up to its generation are applied."""
+
+    def __init__(self, timeline: Timeline, checkpoints: Checkpoints, engine: Engine) -> None:
+        self.timeline, self.checkpoints, self.engine = timeline, checkpoints, engine
+        self.applied = timeline.edits_through(engine.generation)
+        self._work = 0.0  # seconds since the last checkpoint
+        self._work_since = engine.generation
+        self._spacing = CHECKPOINT_SECONDS
+
+    @classmethod
+    def before(cls, generation: int, timeline: Timeline, checkpoints: Checkpoints, spare: Engine | None) -> "Replay":
+        """A replay from as late as possible that can reach `generation` with its evidence."""
+        checkpoint = checkpoints.latest(generation if timeline.edits_at(generation) else max(generation - 1, 0))
+        if checkpoint is None:
+            engine = start(timeline)
+        else:
+            engine = spare or timeline.scenario.system.new_engine(checkpoint.snapshot.layout, checkpoint.snapshot.rules)
+            engine.restore(checkpoint.snapshot)
+        replay = cls(timeline, checkpoints, engine)
+        replay.applied = checkpoint.applied if checkpoint else 0
+        replay._apply_edits()
+        return replay
+
+    def batches(
+        self, steps: int, survey: bool = False, before_edits: Callable[[Rows], object] | None = None
+    ) -> Iterator[Rows]:
+        """Take Steps, and yield their rows a batch at a time. A batch ends wherever the log has an edit."""
+        engine, timeline = self.engine, self.timeline
+        most = max(1, min(BATCH_STEPS, BATCH_SITES // (engine.layout.width * engine.layout.height)))
+        while steps:
+            batch = min(steps, most)
+            if self.applied < len(timeline.log):
+                batch = min(batch, timeline.log[self.applied].generation - engine.generation)
+            began = perf_counter()
+            try:
+                rows = engine.run(batch, survey)
+                if before_edits:
+                    before_edits(rows)
+            finally:
+                self._apply_edits()
+            self.note_work(perf_counter() - began)
+            steps -= batch
+            yield rows
+
+    def advance_to(self, generation: int, progress: Progress | None = None) -> None:
+        first = self.engine.generation
+        legs = [generation - FOOTHOLD, generation] if generation - first > 2 * FOOTHOLD else [generation]
+        for leg in legs:
+            for _ in self.batches(leg - self.engine.generation):
+                if progress:
+                    progress(self.engine.generation - first, generation - first)
+            if leg < generation:
+                self.keep_checkpoint()
+
+    def note_work(self, seconds: float) -> None:
+        """Keep a checkpoint when enough work has been done that would otherwise have to be done again."""
+        self._work += seconds
+        if self._work >= self._spacing:
+            passed = self.checkpoints.latest(self.engine.generation)
+            if passed is None or passed.snapshot.generation <= self._work_since:
+                self.keep_checkpoint()
+            self._work, self._work_since = 0.0, self.engine.generation
+
+    def keep_checkpoint(self) -> None:
+        if self.checkpoints.budget.limit == 0:
+            return
+        began, last_edit = perf_counter(), self.timeline.log[self.applied - 1] if self.applied else None
+        self.checkpoints.add(Checkpoint(self.engine.snapshot(), self.timeline, self.applied, last_edit))
+        # A pause of the machine can lengthen one reading, so the spacing grows only gradually.
+        wanted = (perf_counter() - began) / CHECKPOINT_SHARE
+        floor = max(CHECKPOINT_SECONDS, self.engine.layout.width * self.engine.layout.height * 5e-8)
+        self._spacing = max(floor, min(wanted, 1.5 * self._spacing))
+
+    def _apply_edits(self) -> None:
+        timeline, generation = self.timeline, self.engine.generation
+        timeline.end = max(timeline.end, generation)
+        while self.applied < len(timeline.log) and timeline.log[self.applied].generation == generation:
+            self.engine.clear_evidence()
+            timeline.log[self.applied].edit.apply(self.engine)
+            self.applied += 1

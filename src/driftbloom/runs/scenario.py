@@ -1,0 +1,95 @@
+"""A scenario: a system, a world and rules. It determines generation 0 and, without edits, all that follows."""
+
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from driftbloom.errors import BadInput, unknown
+from driftbloom.lattice.settings import MAX_SIDE, MIN_SIDE, Layout
+from driftbloom.systems.protocol import Rules, System
+from driftbloom.systems.registry import DEFAULT_SYSTEM, SYSTEMS, preset_named, system_named
+
+LAYOUT_NAMES = ("size", *Layout.model_fields)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    system: System
+    layout: Layout
+    rules: Rules
+
+    def __post_init__(self) -> None:
+        self.rules.check_fit(self.layout)
+
+    @classmethod
+    def from_preset(cls, name: str) -> Self:
+        preset = preset_named(name)
+        return cls(preset.system, Layout.of(preset.scenario["world"]), preset.system.rules.of(preset.scenario["rules"]))
+
+    @classmethod
+    def from_mapping(cls, mapping: Mapping[str, Any]) -> "Scenario":
+        """Read the form that scenario files have. The system's default preset gives whatever is left out."""
+        for key in _table("A scenario", mapping):
+            if key not in ("system", "world", "rules"):
+                raise _misplaced(key) or unknown("key", key, ("system", "world", "rules"))
+        system = system_named(mapping.get("system", DEFAULT_SYSTEM.name))
+        world, rules = (_table(f"[{name}]", mapping.get(name, {})) for name in ("world", "rules"))
+        for table, given, names in (("world", world, LAYOUT_NAMES), ("rules", rules, system.rules.model_fields)):
+            for key in given:
+                if key not in names:
+                    raise _misplaced(key) or unknown(f"[{table}] setting", key, names)
+        return cls.from_preset(system.default_preset).changed({**world, **rules})
+
+    def changed(self, settings: Mapping[str, Any]) -> "Scenario":
+        """This scenario with some settings, of the world or the rules, given by their bare names."""
+        names = (*LAYOUT_NAMES, *self.system.rules.model_fields)
+        for name in settings:
+            if name not in names:
+                raise _misplaced(name) or unknown("setting", name, names)
+        world = {name: value for name, value in settings.items() if name in Layout.model_fields}
+        rules = {name: value for name, value in settings.items() if name not in LAYOUT_NAMES}
+        layout = self._resized(settings["size"]) if "size" in settings else self.layout
+        return Scenario(self.system, layout.changed(world), self.rules.changed(rules))
+
+    def _resized(self, size: Any) -> Layout:
+        width, height = size.lower().split("x", 1) if isinstance(size, str) and "x" in size.lower() else (size, size)
+        try:
+            return self.layout.changed({"width": width, "height": height})
+        except BadInput:
+            raise BadInput(
+                f"size must be a whole number from {MIN_SIDE} to {MAX_SIDE}, or two as in '160x90', "
+                f"not {reprlib.repr(size)}."
+            ) from None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every setting under its bare name."""
+        return {**vars(self.layout), **vars(self.rules)}
+
+    def as_mapping(self) -> dict[str, Any]:
+        return {"system": self.system.name, "world": {**vars(self.layout)}, "rules": {**vars(self.rules)}}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scenario.from_mapping, (self.as_mapping(),)
+
+    def __repr__(self) -> str:
+        return f"Scenario({self.as_mapping()})"
+
+
+def _table(what: str, value: Any) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise BadInput(f"{what} must be a table of settings, not {reprlib.repr(value)}.")
+    return value
+
+
+def _misplaced(name: str) -> BadInput | None:
+    """The error for a real setting in the wrong table or the wrong system."""
+    if name in LAYOUT_NAMES:
+        return BadInput(f"'{name}' is a setting of the world, and belongs under [world].")
+    for system in SYSTEMS.values():
+        if name in system.rules.model_fields:
+            return BadInput(
+                f"'{name}' is a rule of {system.title}: it goes under [rules], with system = \"{system.name}\"."
+            )
+    return None

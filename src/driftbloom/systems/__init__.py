@@ -1,0 +1,1 @@
+"""The cellular systems, one folder each, and the protocol that they meet."""

@@ -1,0 +1,22 @@
+"""Orbital Bloom: organisms steer around each other, breed and die."""
+
+from pathlib import Path
+
+from driftbloom.systems.bloom.look import LOOK
+from driftbloom.systems.bloom.rules import COUNTS, BloomRules
+from driftbloom.systems.protocol import System
+
+SYSTEM = System(
+    name="orbital-bloom",
+    title="Orbital Bloom",
+    rules=BloomRules,
+    presets=Path(__file__).with_name("presets"),
+    default_preset="foam",
+    counts=COUNTS,
+    births=("births",),
+    deaths=("deaths",),
+    stops=(),
+    measures=(),
+    look=LOOK,
+    engine="driftbloom.systems.bloom.engine:BloomEngine",
+)

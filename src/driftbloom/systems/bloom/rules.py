@@ -1,0 +1,58 @@
+"""The settings of Orbital Bloom, and the names of its counts."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from driftbloom.errors import BadInput
+from driftbloom.lattice.settings import Layout
+from driftbloom.systems.explanation import joined
+from driftbloom.systems.protocol import Rules
+
+COUNTS = {
+    "population": "population",
+    "moved": "moved",
+    "turned": "turned",
+    "blocked": "blocked",
+    "protected": "protected",
+    "deaths": "deaths",
+    "births": "births",
+}
+
+
+class BloomRules(Rules):
+    radius: int = Field(ge=1, le=12, title="Radius", description="How far away others still steer an organism.")
+    strength: float = Field(ge=0, le=1, title="Strength", description="How far those others can turn its heading.")
+    sense: Literal["clockwise", "counterclockwise"] = Field(
+        title="Sense", description="The way that organisms circle each other, and that parents look for room."
+    )
+    stride: int = Field(ge=1, le=4, title="Stride", description="Microsteps of one site in each Step.")
+    death: bool = Field(title="Death", description="Organisms die when their Moore count is in the death interval.")
+    death_above: int = Field(ge=-1, le=8, title="Death above", description="Death needs more neighbours than this.")
+    death_below: int = Field(ge=0, le=9, title="Death below", description="Death needs fewer neighbours than this.")
+    protection: bool = Field(title="Protection", description="An organism that moves in a Step does not die in it.")
+    birth: bool = Field(title="Birth", description="Survivors in the birth interval have one child, given room.")
+    birth_above: int = Field(ge=-1, le=8, title="Birth above", description="Birth needs more neighbours than this.")
+    birth_below: int = Field(ge=0, le=9, title="Birth below", description="Birth needs fewer neighbours than this.")
+
+    def check_fit(self, layout: Layout) -> None:
+        side = min(layout.width, layout.height)
+        if 2 * self.radius >= side:
+            raise BadInput(
+                f"radius {self.radius} is too big for a {layout.width}x{layout.height} world: use a radius of "
+                f"{(side - 1) // 2} or less, or sides of {2 * self.radius + 1} or more."
+            )
+
+    def notes(self) -> dict[str, str]:
+        return {
+            "death_below": f"Matches {matched(self.death_above, self.death_below)}.",
+            "birth_below": f"Matches {matched(self.birth_above, self.birth_below)}.",
+        }
+
+
+def matched(above: int, below: int) -> str:
+    """A strict interval as the Moore counts in it."""
+    counts = [str(count) for count in range(above + 1, below)]
+    if not counts:
+        return "no count"
+    return f"{joined(counts)} {'neighbour' if counts == ['1'] else 'neighbours'}"

@@ -1,0 +1,22 @@
+"""Drifting Chains: organisms hold together in bodies that drift, age out and return home."""
+
+from pathlib import Path
+
+from driftbloom.systems.chains.look import LOOK
+from driftbloom.systems.chains.rules import COUNTS, ChainsRules
+from driftbloom.systems.protocol import Stop, System
+
+SYSTEM = System(
+    name="drifting-chains",
+    title="Drifting Chains",
+    rules=ChainsRules,
+    presets=Path(__file__).with_name("presets"),
+    default_preset="archipelago",
+    counts=COUNTS,
+    births=("births", "returns"),
+    deaths=("pruned", "trimmed", "cascaded"),
+    stops=(Stop("trim", "a capacity trim", "trimmed"), Stop("rebirth", "a home rebirth", "returns")),
+    measures=(),
+    look=LOOK,
+    engine="driftbloom.systems.chains.engine:ChainsEngine",
+)

@@ -1,0 +1,60 @@
+"""What a system declares about itself. Nothing here needs Numba."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from driftbloom.lattice.geometry import Array
+from driftbloom.lattice.settings import Layout, Settings
+from driftbloom.systems.engine import Engine, Rows
+from driftbloom.systems.look import Look
+
+
+class Rules(Settings):
+    """The `[rules]` table of a scenario."""
+
+    def check_fit(self, layout: Layout) -> None:
+        """Raise `BadInput` if these rules cannot run in that world."""
+
+    def notes(self) -> dict[str, str]:
+        """Words to show beside some controls, by the rule's name, on what the present values mean."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Stop:
+    """An event that "Run until" can wait for: a Step in which one count is above 0."""
+
+    name: str
+    label: str
+    count: str
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number for each surveyed row, given the number of sites."""
+
+    name: str
+    description: str
+    of: Callable[[Rows, int], Array]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    title: str
+    rules: type[Rules]
+    presets: Path  # a folder of scenario files, each opening with a comment on what to watch for
+    default_preset: str  # gives every setting that a scenario leaves out
+    counts: dict[str, str]  # each count's label, `population` first
+    births: tuple[str, ...]  # the counts that add to the population
+    deaths: tuple[str, ...]  # and those that take from it
+    stops: tuple[Stop, ...]
+    measures: tuple[Measure, ...]  # beyond those that all systems have
+    look: Look
+    engine: str  # as "module:Class", so that kernels load only for the system in use
+
+    def new_engine(self, layout: Layout, rules: Rules) -> Engine:
+        engine: Engine = pkgutil.resolve_name(self.engine)(layout, rules)
+        return engine

@@ -1,0 +1,291 @@
+"""`World`, the public face of the package."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from driftbloom.errors import BadInput, unknown
+from driftbloom.lattice.geometry import Array, Site, pack, site_in
+from driftbloom.lattice.settings import LAST_GENERATION
+from driftbloom.runs import arguments
+from driftbloom.runs.checkpoints import DEFAULT_BUDGET, Budget
+from driftbloom.runs.edits import Configure, Edit, Erase
+from driftbloom.runs.fingerprint import fingerprint
+from driftbloom.runs.history import History
+from driftbloom.runs.lives import Life, trace
+from driftbloom.runs.lookout import Halt, Lookout
+from driftbloom.runs.recipe import Recipe
+from driftbloom.runs.replay import Progress
+from driftbloom.runs.scenario import Scenario
+from driftbloom.systems.engine import POPULATION, Rows, Snapshot
+from driftbloom.systems.explanation import Explanation
+from driftbloom.systems.protocol import System
+
+# The memory for checkpoints: bytes, or a `Budget` that worlds share. With 0, going back replays from the start.
+Memory = int | Budget
+
+
+class World:
+    """One run of one system, with its timeline. Use a world from one thread at a time.
+
+    Bad input raises `BadInput`, a `ValueError`, and leaves the world as it was.
+    """
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._arrays: Snapshot | None = None
+        self._lookout: Lookout | None = None
+
+    @classmethod
+    def from_preset(cls, name: str, *, history: Memory = DEFAULT_BUDGET, **settings: Any) -> Self:
+        return cls.from_scenario(Scenario.from_preset(name).changed(settings), history=history)
+
+    @classmethod
+    def from_scenario(cls, scenario: Mapping[str, Any] | Scenario, *, history: Memory = DEFAULT_BUDGET) -> Self:
+        start = scenario if isinstance(scenario, Scenario) else Scenario.from_mapping(scenario)
+        return cls.from_recipe(Recipe(start), history=history)
+
+    @classmethod
+    def from_recipe(cls, recipe: Recipe, *, history: Memory = DEFAULT_BUDGET, progress: Progress | None = None) -> Self:
+        """Replay a recipe up to its generation."""
+        world = cls(History(recipe, _budget(history)))
+        world.seek(recipe.generation, progress)
+        return world
+
+    @classmethod
+    def from_state(
+        cls,
+        recipe: Recipe,
+        arrays: Mapping[str, Array],
+        previous: Mapping[str, Array] | None = None,
+        *,
+        history: Memory = DEFAULT_BUDGET,
+    ) -> Self:
+        """Stand at the recipe's generation without a replay, trusting that it leads to these arrays.
+
+        `previous` holds the arrays before the last Step, which are its evidence.
+        """
+        scenario = recipe.scenario
+        for logged in recipe.edits:
+            if logged.generation <= recipe.generation and isinstance(logged.edit, Configure):
+                scenario = scenario.changed(logged.edit.settings)
+        engine = scenario.system.new_engine(scenario.layout, scenario.rules)
+        state = engine.parse(arrays, recipe.generation)
+        if previous is not None and recipe.generation == 0:
+            raise BadInput("There is evidence of a last Step at generation 0.")
+        known = state if previous is None else engine.parse(previous, recipe.generation - 1)
+        engine.restore(known)
+        if previous is not None:
+            engine.run(1)
+            if fingerprint(engine.snapshot()) != fingerprint(state):
+                raise BadInput("The evidence of the last Step does not lead to the arrays.")
+        world = cls(History(recipe, _budget(history), engine))
+        world._history.keep(known)
+        return world
+
+    # What the world is now
+
+    @property
+    def system(self) -> System:
+        return self._history.timeline.scenario.system
+
+    @property
+    def scenario(self) -> Scenario:
+        """The present settings, edits to rules and edges included: what a Reset starts from."""
+        engine = self._history.engine
+        return Scenario(self.system, engine.layout, engine.rules)
+
+    @property
+    def width(self) -> int:
+        return self._history.engine.layout.width
+
+    @property
+    def height(self) -> int:
+        return self._history.engine.layout.height
+
+    @property
+    def generation(self) -> int:
+        return self._history.engine.generation
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Of the last Step. After an edit all are 0 but `population`."""
+        return dict(zip(self.system.counts, self._history.engine.ledger[POPULATION:].tolist(), strict=False))
+
+    @property
+    def arrays(self) -> Snapshot:
+        """Read-only `[y, x]` arrays by name. Later Steps and edits leave them alone."""
+        if self._arrays is None or self._arrays.generation != self.generation:
+            self._arrays = self._history.engine.snapshot()
+        return self._arrays
+
+    @property
+    def previous_arrays(self) -> Snapshot | None:
+        """The arrays before the last Step, unless an edit has cleared the evidence."""
+        engine = self._history.engine
+        return engine.previous() if engine.has_evidence else None
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.arrays)
+
+    def picture(self) -> Array:
+        """A uint8 `[y, x]` array of codes into `system.look.swatches`."""
+        return self._history.engine.picture()
+
+    def survey(self) -> Rows:
+        """One row for the present, like those of `batches`, with the survey that measures are made from."""
+        return self._history.engine.survey()
+
+    def explain(self, x: int, y: int) -> Explanation:
+        """Why the next Step will do what it does at a site, and what the last one did."""
+        return self._history.engine.explain(self._site(x, y))
+
+    def life(self, x: int, y: int, progress: Progress | None = None) -> Life:
+        """How the organism at a site got there."""
+        return trace(self._history, self._organism(x, y), progress)
+
+    def __repr__(self) -> str:
+        size, population = f"{self.width}x{self.height}", self.counts["population"]
+        return f"<World: {self.system.title}, {size}, generation {self.generation}, population {population}>"
+
+    # Time
+
+    def step(self, steps: int = 1) -> None:
+        for _ in self.batches(steps):
+            pass
+
+    def batches(self, steps: int) -> Iterator[Rows]:
+        """Step, a few milliseconds at a time. Each batch has a row for each Step: `generation` and the counts."""
+        self._arrays = None
+        return self._history.replay.batches(arguments.steps_from(self.generation, steps))
+
+    def lookout(
+        self, *, until: str | None = None, follow: tuple[int, int] | None = None, survey: bool = False
+    ) -> Lookout:
+        """A way to step that follows an organism, stops before an event, or surveys each Step for the outcome."""
+        last = self._lookout.halt if self._lookout else None
+        resume = last is not None and (last.until, last.generation) == (until, self.generation)
+        self._lookout = Lookout(
+            self._history, until, None if follow is None else self._organism(*follow), survey, resume
+        )
+        return self._lookout
+
+    def run_until(self, event: str, limit: int = 100_000, *, follow: tuple[int, int] | None = None) -> Halt | None:
+        """Stop just before the Step that brings an event, or return None after `limit` Steps."""
+        lookout = self.lookout(until=event, follow=follow)
+        for _ in lookout.batches(limit):
+            pass
+        return lookout.halt
+
+    def seek(self, generation: int, progress: Progress | None = None) -> None:
+        """Go to the state after all edits at a generation. If `progress` raises, the world stays where it got."""
+        self._history.seek(arguments.whole("generation", generation, 0, LAST_GENERATION), progress)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self._history.recipe
+
+    @property
+    def end(self) -> int:
+        """The furthest generation on the timeline."""
+        return self._history.timeline.end
+
+    # Edits
+
+    def paint(self, x: int, y: int, heading: int | None = None) -> None:
+        self._edit(arguments.brush(pack(*self._site(x, y)), heading))
+
+    def erase(self, x: int, y: int) -> None:
+        self._edit(Erase(pack(*self._site(x, y))))
+
+    def paint_sites(self, sites: ArrayLike, heading: int | None = None, *, stroke: Hashable = None) -> None:
+        """Paint (x, y) pairs as one edit. Successive calls that name the same `stroke` are one edit too."""
+        self._edit(arguments.brush(arguments.packed_sites(self._history.engine.layout, sites), heading), stroke)
+
+    def erase_sites(self, sites: ArrayLike, *, stroke: Hashable = None) -> None:
+        self._edit(Erase(arguments.packed_sites(self._history.engine.layout, sites)), stroke)
+
+    def place(self, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None = None) -> None:
+        """Paint a `[y, x]` array with its corner at (x, y), as one edit. A heading of -1 keeps the drawn one."""
+        self._edit(arguments.placement(self._history.engine.layout, cells, x, y, headings))
+
+    def set_rules(self, **rules: Any) -> None:
+        for name in rules:
+            if name not in self.system.rules.model_fields:
+                raise unknown("rule", name, self.system.rules.model_fields)
+        self.configure(**rules)
+
+    def set_edges(self, edges: str) -> None:
+        self.configure(edges=edges)
+
+    def configure(self, **settings: Any) -> None:
+        """Change any settings. Rules and edges keep the organisms; size, field, density and seeds are a Reset."""
+        scenario = self.scenario.changed(settings)
+        if all(name == "edges" or name in self.system.rules.model_fields for name in settings):
+            self._edit(Configure({name: scenario.settings[name] for name in settings}))
+        else:
+            self.restart(scenario)
+
+    def reset(self) -> None:
+        self.restart(self.scenario)
+
+    def clear(self) -> None:
+        self.restart(self.scenario, cleared=True)
+
+    def restart(self, scenario: Scenario, *, cleared: bool = False) -> None:
+        """Start a new timeline from any scenario. Like every edit, it can be undone."""
+        timeline = self._history.timeline
+        if timeline.end or timeline.log or (timeline.scenario, timeline.cleared) != (scenario, cleared):
+            self._forget()
+            self._history.restart(Recipe(scenario, cleared))
+
+    def adopt(self, other: "World") -> None:
+        """Take a copy of another world's timeline and moment, as an edit that can be undone."""
+        engine = other.system.new_engine(other.scenario.layout, other.scenario.rules)
+        previous = other._history.engine.previous() if other._history.engine.has_evidence else None
+        known = other._history.engine.snapshot() if previous is None else previous
+        engine.restore(known)
+        engine.run(0 if previous is None else 1)
+        self._forget()
+        self._history.restart(other.recipe, engine)
+        self._history.keep(known)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._history.undo_stack)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._history.redo_stack)
+
+    def undo(self, progress: Progress | None = None) -> bool:
+        """Go back to the timeline and generation before the last edit. Returns whether there was one."""
+        self._forget()
+        return self._history.undo(progress)
+
+    def redo(self, progress: Progress | None = None) -> bool:
+        self._forget()
+        return self._history.redo(progress)
+
+    def _edit(self, edit: Edit, stroke: Hashable = None) -> None:
+        self._forget()
+        self._history.edit(edit, stroke)
+
+    def _forget(self) -> None:
+        self._arrays = self._lookout = None
+
+    def _site(self, x: int, y: int) -> Site:
+        return site_in(self._history.engine.layout, x, y)
+
+    def _organism(self, x: int, y: int) -> Site:
+        site = self._site(x, y)
+        if not self.system.look.swatches[self.picture()[site.y, site.x]].alive:
+            raise BadInput(f"There is no organism at {site} in generation {self.generation}.")
+        return site
+
+
+def _budget(memory: Memory) -> Budget:
+    return memory if isinstance(memory, Budget) else Budget(arguments.whole("history", memory, 0, np.iinfo(int).max))
