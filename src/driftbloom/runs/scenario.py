@@ -43,14 +43,18 @@ class Scenario:
 
     def changed(self, settings: Mapping[str, Any]) -> "Scenario":
         """This scenario with some settings, of the world or the rules, given by their bare names."""
+        rules = {name: value for name, value in settings.items() if name not in LAYOUT_NAMES}
+        return Scenario(self.system, self.layout_with(settings), self.rules.changed(rules))
+
+    def layout_with(self, settings: Mapping[str, Any]) -> Layout:
+        """The layout that `changed` gives, whether or not the rules fit it."""
         names = (*LAYOUT_NAMES, *self.system.rules.model_fields)
         for name in settings:
             if name not in names:
                 raise _misplaced(name) or unknown("setting", name, names)
         world = {name: value for name, value in settings.items() if name in Layout.model_fields}
-        rules = {name: value for name, value in settings.items() if name not in LAYOUT_NAMES}
         layout = self._resized(settings["size"]) if "size" in settings else self.layout
-        return Scenario(self.system, layout.changed(world), self.rules.changed(rules))
+        return layout.changed(world)
 
     def _resized(self, size: Any) -> Layout:
         width, height = size.lower().split("x", 1) if isinstance(size, str) and "x" in size.lower() else (size, size)

@@ -38,6 +38,12 @@ class Measure:
     name: str
     description: str
     of: Callable[[Rows, int], Array]
+    of_step: bool = True  # it describes the Step that led to a state, which generation 0 does not have
+
+
+def ratio(part: Array, whole: Array) -> Array:
+    """Of two counts, for measures. A part of nothing is 0."""
+    return part / whole.clip(1)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from driftbloom.systems.chains.look import LOOK
+from driftbloom.systems.chains.measures import MEASURES
 from driftbloom.systems.chains.rules import COUNTS, ChainsRules
 from driftbloom.systems.protocol import Stop, System
 
@@ -16,7 +17,7 @@ SYSTEM = System(
     births=("births", "returns"),
     deaths=("pruned", "trimmed", "cascaded"),
     stops=(Stop("trim", "a capacity trim", "trimmed"), Stop("rebirth", "a home rebirth", "returns")),
-    measures=(),
+    measures=MEASURES,
     look=LOOK,
     engine="driftbloom.systems.chains.engine:ChainsEngine",
 )
