@@ -1,5 +1,6 @@
 """Importing what only an extra installs."""
 
+import sys
 from importlib import import_module
 from types import ModuleType
 
@@ -18,5 +19,5 @@ def need(module: str, extra: str) -> ModuleType:
         missing = (error.name or module).partition(".")[0]
         raise MissingExtra(
             f"This needs the '{extra}' extra ({missing} is not installed). "
-            f'In Driftbloom\'s source folder, run: python -m pip install ".[{extra}]"'
+            f'Install it with: {sys.executable} -m pip install "driftbloom[{extra}]"'
         ) from None

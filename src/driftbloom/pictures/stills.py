@@ -76,6 +76,6 @@ def notebook_png(world: Subject) -> bytes:
     return thumbnail(world.picture(), world.system.look, NOTEBOOK_SIDE)
 
 
-def notebook_html(world: Subject, caption: str) -> str:
-    source, words = b64encode(notebook_png(world)).decode(), escape(caption)
+def notebook_html(world: Subject) -> str:
+    source, words = b64encode(notebook_png(world)).decode(), escape(repr(world).strip("<>"))
     return f'<img src="data:image/png;base64,{source}" alt="{words}" style="image-rendering:pixelated"><p>{words}</p>'
