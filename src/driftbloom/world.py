@@ -1,12 +1,21 @@
 """`World`, the public face of the package."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any, Self
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from driftbloom import pictures
 from driftbloom.errors import BadInput, unknown
+from driftbloom.files import counts, links, saved, sources
+from driftbloom.files.output import FilePath, atomic
+from driftbloom.files.patterns import Pattern, read_pattern, rle
+from driftbloom.files.reading import opened
+from driftbloom.files.scenarios import scenario_toml
+from driftbloom.files.verification import Verification, differences
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.runs import arguments
@@ -85,6 +94,117 @@ class World:
         world._history.keep(known)
         return world
 
+    # Files and links
+
+    @classmethod
+    def open(
+        cls,
+        source: FilePath,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        pattern: FilePath | Pattern | None = None,
+        at: int | None = None,
+        history: Memory = DEFAULT_BUDGET,
+        progress: Progress | None = None,
+    ) -> Self:
+        """A preset's name, a scenario file, a saved world or a link, at generation `at` if that is given.
+
+        A preset or scenario starts with the settings, and with the pattern in place of its field unless they name
+        one. A saved world or link takes both as edits, at the generation reached.
+        """
+        settings = dict(settings or {})
+        at = None if at is None else arguments.whole("The generation to go to", at, 0, LAST_GENERATION)
+        pattern = pattern if pattern is None or isinstance(pattern, Pattern) else read_pattern(pattern)
+        with sources.resolved(source) as found:
+            if isinstance(found, saved.Saved):
+                world = cls.from_state(found.recipe, found.arrays, found.previous, history=history)
+            elif isinstance(found, Recipe):
+                found.scenario.changed(settings)  # refuse them before the replay
+                world = cls.from_recipe(replace(found, generation=0), history=history)
+                at = found.generation if at is None else at
+            else:
+                cleared = pattern is not None and "field" not in settings
+                world = cls.from_recipe(Recipe(found.changed(settings), cleared), history=history)
+                world._amend({}, pattern)
+                settings, pattern = {}, None
+        if at is not None:
+            world.seek(at, progress)
+        world._amend(settings, pattern)
+        return world
+
+    def _amend(self, settings: Mapping[str, Any], pattern: Pattern | None) -> None:
+        if settings:
+            self.configure(**settings)
+        if pattern is not None:
+            height, width = pattern.cells.shape
+            corner = max(0, self.width - width) // 2, max(0, self.height - height) // 2
+            if pattern.cells.size:
+                self.place(pattern.cells, *corner, pattern.headings)
+
+    @classmethod
+    def load(cls, path: FilePath | BinaryIO, *, history: Memory = DEFAULT_BUDGET) -> Self:
+        """A saved world, with its past, its future and the evidence of its last Step. It needs no replay."""
+        with opened(path) as file:
+            found = saved.read(file)
+            return cls.from_state(found.recipe, found.arrays, found.previous, history=history)
+
+    def save(self, path: FilePath | BinaryIO) -> None:
+        """Write a saved world (`.dbw`). If that fails, a file already at the path is left as it was."""
+        with atomic(path) as file:
+            saved.write(file, self.recipe, self.arrays, self.previous_arrays)
+
+    @classmethod
+    def verify(cls, path: FilePath | BinaryIO, progress: Progress | None = None) -> Verification:
+        """Replay a saved world's recipe from the start, and compare its state and evidence."""
+        with opened(path) as file:
+            found = saved.read(file)
+            world = cls.from_state(found.recipe, found.arrays, found.previous, history=0)
+        state, evidence = world.arrays, world.previous_arrays
+        del world  # a large world's engine makes room for the replay's
+        world = cls.from_recipe(found.recipe, history=0, progress=progress)
+        wrong, replayed = differences(state, world.arrays), world.fingerprint
+        # A file may rightly lack evidence that the replay has: an edit that changes nothing clears it, unlogged.
+        if evidence is not None:
+            before = world.previous_arrays
+            lost = differences(evidence, before) if before else ["there is no evidence to keep"]
+            wrong += [f"in the last Step, {text}" for text in lost]
+        if found.fingerprint != replayed:
+            wrong.append(f"the fingerprint is {replayed}, not {found.fingerprint}")
+        return Verification(world.generation, found.fingerprint, replayed, wrong)
+
+    @classmethod
+    def from_link(cls, text: str, *, history: Memory = DEFAULT_BUDGET, progress: Progress | None = None) -> Self:
+        """Replay a link up to its moment. To cancel, raise in `progress`."""
+        return cls.from_recipe(links.decode(text), history=history, progress=progress)
+
+    def link(self, base: str = links.DEFAULT_BASE) -> str:
+        """An address that holds the whole recipe. Any lab opens it, whatever `base` it names."""
+        return links.link(self.recipe, base)
+
+    def export(self, path: FilePath, progress: Progress | None = None) -> None:
+        """Write what the extension says: `.dbw`, a pattern (`.rle`), the scenario (`.toml`) or the counts (`.csv`)."""
+        suffix = Path(path).suffix.lower()
+        if suffix == ".dbw":
+            self.save(path)
+            return
+        if suffix not in (".rle", ".toml", ".csv"):
+            raise BadInput(f"{path} must end in .dbw, .rle, .toml or .csv.")
+        with atomic(path) as file:
+            if suffix == ".csv":
+                file.writelines(counts.csv(self.system, self.past_batches(progress)))
+            else:
+                text = rle(self.arrays.build("heading")) if suffix == ".rle" else scenario_toml(self.scenario)
+                file.write(text.encode())
+
+    def past_batches(self, progress: Progress | None = None) -> Iterator[Rows]:
+        """The rows of every Step from generation 0 to the present, from a replay. This world does not move."""
+        last = self.generation
+        twin = self.from_recipe(replace(self.recipe, generation=0), history=0)
+        for rows in twin.batches(last):
+            if progress:
+                progress(twin.generation, last)
+            yield rows
+
     # What the world is now
 
     @property
@@ -150,6 +270,11 @@ class World:
     def __repr__(self) -> str:
         size, population = f"{self.width}x{self.height}", self.counts["population"]
         return f"<World: {self.system.title}, {size}, generation {self.generation}, population {population}>"
+
+    # Pictures. Each function takes the world first, and so serves as a method.
+
+    image, render, record = pictures.image, pictures.render, pictures.record
+    _repr_png_, _repr_html_ = pictures.notebook_png, pictures.notebook_html
 
     # Time
 
@@ -221,7 +346,7 @@ class World:
     def set_edges(self, edges: str) -> None:
         self.configure(edges=edges)
 
-    def configure(self, **settings: Any) -> None:
+    def configure(self, /, **settings: Any) -> None:
         """Change any settings. Rules and edges keep the organisms; size, field, density and seeds are a Reset."""
         scenario = self.scenario.changed(settings)
         if all(name == "edges" or name in self.system.rules.model_fields for name in settings):

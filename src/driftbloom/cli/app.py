@@ -1,0 +1,77 @@
+"""The Typer app, and how every command reports a failure."""
+
+import errno
+import sys
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from driftbloom.cli.common import BAD_INPUT, FAILED, INTERRUPTED, note
+from driftbloom.errors import BadInput
+
+# Each is a module of this package, with one function of the same name.
+COMMANDS = ("presets", "run", "explain", "life", "verify", "render")
+
+# Plain help, because drawing it with Rich would double the time that it takes.
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+def with_default_command(arguments: list[str]) -> list[str]:
+    """`driftbloom`, with or without the lab's options, is `driftbloom lab`."""
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h", "--version")):
+        return ["lab", *arguments]
+    return arguments
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"driftbloom {version('driftbloom')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _driftbloom(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A laboratory for lattice life in which every cell can say why. With no command, it opens the lab."""
+
+
+def _reporting(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def reported(**options: Any) -> None:
+        try:
+            command(**options)
+            sys.stdout.flush()
+        except BadInput as error:
+            _fail(f"Error: {error}", BAD_INPUT)
+        except KeyboardInterrupt:
+            _fail("Interrupted.", INTERRUPTED)
+        except MemoryError:
+            _fail("Error: There is not enough memory. Try a smaller world.", FAILED)
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise  # the reader has seen enough, and Typer ends quietly
+            _fail(f"Error: {error}", FAILED)
+
+    return reported
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    note(message)
+    raise typer.Exit(status)
+
+
+for _name in COMMANDS:
+    app.command(_name)(_reporting(getattr(import_module(f"driftbloom.cli.{_name}"), _name)))

@@ -1,0 +1,96 @@
+"""Writing files: a check to make before long work, and a write that happens whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from driftbloom.errors import BadInput
+
+FilePath = str | os.PathLike[str]
+
+
+class CannotWrite(BadInput, OSError):
+    """The path is wrong, or the disk is full."""
+
+
+def check_writable(path: FilePath) -> None:
+    """Raise now what `atomic` would raise after the work. It leaves nothing behind."""
+    with reporting(path):
+        if target := _replaceable(path):
+            draft = _draft_beside(target)
+            try:
+                draft.write_bytes(b"\0")  # one byte, to notice a disk that is already full
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(path: FilePath | BinaryIO) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block succeeds. An open file is passed through."""
+    if not isinstance(path, str | os.PathLike):
+        yield path
+        return
+    with reporting(path):
+        target = _replaceable(path)
+        if target is None:
+            with Path(path).open("wb") as device:
+                yield device
+            return
+        draft = _draft_beside(target)
+        try:
+            with draft.open("x+b") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def reporting(path: FilePath) -> Iterator[None]:
+    """Turn a failure of the system into a message that names the file."""
+    try:
+        yield
+    except CannotWrite:
+        raise
+    except OSError as error:
+        raise CannotWrite(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def same_file(first: FilePath, second: FilePath) -> bool:
+    """Whether two paths, which need not exist, lead to one file."""
+    one, other = _real(first), _real(second)
+    try:
+        return one.samefile(other)
+    except OSError:
+        return one == other
+
+
+def _real(path: FilePath) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib raises for an unknown ~user)
+
+
+def _replaceable(path: FilePath) -> Path | None:
+    """The file to replace, behind any symbolic links; None for a device or a pipe, which is written in place."""
+    target = _real(path)
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise OSError(errno.EISDIR, "it is a folder; give a file's name")
+    if Path(path).exists() and not Path(path).is_file():
+        return None
+    if not target.parent.is_dir():
+        raise OSError(errno.ENOENT, f"there is no folder {Path(path).parent}")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    return target
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")

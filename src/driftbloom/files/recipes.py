@@ -1,0 +1,140 @@
+"""A recipe as plain data, which saved worlds and links share: a few facts for JSON, and the edits in columns.
+
+Replay hands edits straight to the kernels, so `restore` trusts nothing.
+"""
+
+import json
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from driftbloom.errors import BadInput
+from driftbloom.lattice.geometry import NO_HEADING, Array, pack
+from driftbloom.lattice.settings import LAST_GENERATION
+from driftbloom.runs.arguments import whole
+from driftbloom.runs.edits import Configure, Edit, Erase, Paint
+from driftbloom.runs.recipe import Logged, Recipe
+from driftbloom.runs.scenario import Scenario
+
+MAX_EDITS = 2_000_000
+MAX_SITES = 100_000_000
+MAX_CHANGES = 100_000
+MAX_JSON = 32_000_000  # characters: room for the most changes, each of every rule
+
+PAINT, ERASE, CONFIGURE = range(3)
+# Each column's type, and the fact that gives its length.
+COLUMNS = {
+    "edit_generation": ("<i4", "edits"),
+    "edit_kind": ("u1", "edits"),
+    "edit_sites": ("<u4", "edits"),
+    "site_x": ("<u2", "sites"),
+    "site_y": ("<u2", "sites"),
+    "site_heading": ("i1", "sites"),
+}
+
+Facts = dict[str, Any]
+
+
+def flatten(recipe: Recipe) -> tuple[Facts, dict[str, Array]]:
+    edits = [logged.edit for logged in recipe.edits]
+    changes = [dict(edit.settings) for edit in edits if isinstance(edit, Configure)]
+    kinds = np.array([{Paint: PAINT, Erase: ERASE, Configure: CONFIGURE}[type(edit)] for edit in edits], np.uint8)
+    sizes = np.array([0 if isinstance(edit, Configure) else len(edit.sites) for edit in edits], np.int64)
+    facts = {
+        "scenario": recipe.scenario.as_mapping(),
+        "cleared": recipe.cleared,
+        "generation": recipe.generation,
+        "end": max(recipe.end, recipe.generation, recipe.edits[-1].generation if edits else 0),
+        "edits": len(edits),
+        "sites": int(sizes.sum()),
+        "changes": changes,
+    }
+    column_lengths(facts)
+    sites = np.concatenate([np.empty(0, np.uint32), *(it.sites for it in edits if not isinstance(it, Configure))])
+    headings = np.full(len(sites), NO_HEADING, np.int8)
+    painted = [edit.headings for edit in edits if isinstance(edit, Paint)]
+    headings[np.repeat(kinds == PAINT, sizes)] = np.concatenate([np.empty(0, np.int8), *painted])
+    columns = ([logged.generation for logged in recipe.edits], kinds, sizes, sites & 0xFFFF, sites >> 16, headings)
+    return facts, {name: np.asarray(it, COLUMNS[name][0]) for name, it in zip(COLUMNS, columns, strict=True)}
+
+
+def column_lengths(facts: Facts) -> dict[str, int]:
+    """How long the facts say that each column is. Past a limit it refuses, before anything is allocated."""
+    changes = facts.get("changes")
+    if not isinstance(changes, list):
+        raise BadInput("The recipe has no list of rule changes.")
+    for what, count, limit in (
+        ("edits", facts.get("edits"), MAX_EDITS),
+        ("painted and erased sites", facts.get("sites"), MAX_SITES),
+        ("rule changes", len(changes), MAX_CHANGES),
+    ):
+        if whole(f"The number of {what}", count, 0, 2**63) > limit:
+            raise BadInput(f"The recipe has {count:,} {what}, and the limit is {limit:,}.")
+    return {name: facts[length] for name, (_, length) in COLUMNS.items()}
+
+
+def parse_facts(text: str | bytes) -> Facts:
+    try:
+        facts = json.loads(text)
+    except (ValueError, RecursionError):
+        facts = None
+    if not isinstance(facts, dict):
+        raise BadInput("The description of the run is not a JSON object.")
+    return facts
+
+
+def restore(facts: Facts, columns: Mapping[str, Array]) -> Recipe:
+    """The recipe, wholly validated. The columns hold whole numbers, and are as long as `column_lengths` says."""
+    scenario = Scenario.from_mapping(facts.get("scenario"))  # type: ignore[arg-type]
+    if not isinstance(cleared := facts.get("cleared"), bool):
+        raise BadInput(f"The recipe's 'cleared' must be true or false, not {reprlib.repr(cleared)}.")
+    end = whole("The recipe's end", facts.get("end"), 0, LAST_GENERATION)
+    generation = whole("The recipe's generation", facts.get("generation"), 0, end)
+    generations, kinds, sizes, xs, ys, headings = (
+        _within(columns[name], name, low, high)
+        for name, low, high in (
+            ("edit_generation", 0, end),
+            ("edit_kind", PAINT, CONFIGURE),
+            ("edit_sites", 0, facts["sites"]),
+            ("site_x", 0, scenario.layout.width - 1),
+            ("site_y", 0, scenario.layout.height - 1),
+            ("site_heading", NO_HEADING, 7),
+        )
+    )
+    if (generations[1:] < generations[:-1]).any():
+        raise BadInput("The recipe's edits are not in order of generation.")
+    configures = kinds == CONFIGURE
+    if sizes.sum() != len(xs) or ((sizes == 0) != configures).any() or configures.sum() != len(facts["changes"]):
+        raise BadInput("The recipe's edits do not match its lists of sites and rule changes.")
+    changes = iter(_changes(scenario, facts["changes"]))
+    sites, headings = pack(xs.astype(np.uint32), ys.astype(np.uint32)), headings.astype(np.int8)
+    log, start = [], 0
+    for at, kind, stop in zip(generations.tolist(), kinds.tolist(), sizes.cumsum().tolist(), strict=True):
+        edit: Edit
+        if kind == PAINT:
+            edit = Paint(sites[start:stop], headings[start:stop])
+        else:
+            edit = Erase(sites[start:stop]) if kind == ERASE else next(changes)
+        log.append(Logged(at, edit))
+        start = stop
+    return Recipe(scenario, cleared, tuple(log), generation, end)
+
+
+def _within(column: Array, name: str, low: int, high: int) -> Array:
+    if len(column) and (column.min() < low or column.max() > high):
+        raise BadInput(f"The recipe's {name} must hold {low} to {high}, not {column.min()} to {column.max()}.")
+    return column
+
+
+def _changes(scenario: Scenario, changes: list[Any]) -> list[Configure]:
+    """Each change must fit the world as the ones before it left it."""
+    edits, editable = [], {"edges", *scenario.system.rules.model_fields}
+    for change in changes:
+        if not isinstance(change, dict) or not change or not change.keys() <= editable:
+            raise BadInput(f"A recipe can change only rules and edges, not {reprlib.repr(change)}.")
+        scenario = scenario.changed(change)
+        settings = scenario.settings
+        edits.append(Configure({name: settings[name] for name in change}))
+    return edits

@@ -1,0 +1,44 @@
+"""Scenario files: TOML with `system`, `[world]` and `[rules]`."""
+
+import re
+import reprlib
+import tomllib
+
+import tomli_w
+
+from driftbloom.errors import BadInput
+from driftbloom.files.output import FilePath
+from driftbloom.files.reading import MB, check_version, opened, text_of
+from driftbloom.runs.scenario import Scenario
+
+VERSION = 1
+MAX_BYTES = MB
+# The version is in a comment, so that the file's keys stay exactly what `World.from_scenario` takes.
+HEADING = "# Driftbloom scenario, format "
+
+
+def scenario_toml(scenario: Scenario) -> str:
+    """Every setting is spelled out, so that the file does not depend on defaults."""
+    return f"{HEADING}{VERSION}\n{tomli_w.dumps(scenario.as_mapping())}"
+
+
+def read_scenario(path: FilePath) -> Scenario:
+    with opened(path) as file:
+        return parse_scenario(file.read(MAX_BYTES + 1))
+
+
+def parse_scenario(data: bytes) -> Scenario:
+    text = text_of(data, "scenario file", MAX_BYTES)
+    if stated := re.search(rf"^{HEADING}([0-9]{{1,9}})", text, re.MULTILINE):
+        check_version("scenario", int(stated[1]), VERSION)
+    try:
+        mapping = tomllib.loads(text)
+    except RecursionError:
+        raise BadInput("This is not a scenario: its values are nested too deeply.") from None
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = ": " + reprlib.repr(text.split("\n")[int(place[1]) - 1].strip()) if place else ""
+        raise BadInput(f"This is not valid TOML. {error}{line}.") from None
+    if not mapping:
+        raise BadInput("This file holds no settings. A scenario has `system`, [world] or [rules].")
+    return Scenario.from_mapping(mapping)
