@@ -5,13 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from driftbloom.errors import BadInput
+    from driftbloom.experiments.measures import measure
+    from driftbloom.experiments.sweeps import read_sweep, sweep
     from driftbloom.files.patterns import read_pattern
     from driftbloom.world import World
 
-__all__ = ["BadInput", "World", "read_pattern"]
+__all__ = ["BadInput", "World", "measure", "read_pattern", "read_sweep", "sweep"]
 
 # Names load on first use, so that `driftbloom --help` waits for neither NumPy nor Numba.
-_MODULES = {"BadInput": "errors", "World": "world", "read_pattern": "files.patterns"}
+_MODULES = {
+    "BadInput": "errors",
+    "World": "world",
+    "measure": "experiments.measures",
+    "read_pattern": "files.patterns",
+    "read_sweep": "experiments.sweeps",
+    "sweep": "experiments.sweeps",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,7 @@ from driftbloom.cli.common import BAD_INPUT, FAILED, INTERRUPTED, note
 from driftbloom.errors import BadInput
 
 # Each is a module of this package, with one function of the same name.
-COMMANDS = ("presets", "run", "explain", "life", "verify", "render")
+COMMANDS = ("presets", "run", "explain", "life", "verify", "render", "sweep")
 
 # Plain help, because drawing it with Rich would double the time that it takes.
 app = typer.Typer(

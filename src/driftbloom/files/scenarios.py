@@ -3,6 +3,7 @@
 import re
 import reprlib
 import tomllib
+from typing import Any
 
 import tomli_w
 
@@ -31,14 +32,17 @@ def parse_scenario(data: bytes) -> Scenario:
     text = text_of(data, "scenario file", MAX_BYTES)
     if stated := re.search(rf"^{HEADING}([0-9]{{1,9}})", text, re.MULTILINE):
         check_version("scenario", int(stated[1]), VERSION)
+    if not (mapping := parse_toml(text)):
+        raise BadInput("This file holds no settings. A scenario has `system`, [world] or [rules].")
+    return Scenario.from_mapping(mapping)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
     try:
-        mapping = tomllib.loads(text)
+        return tomllib.loads(text)
     except RecursionError:
-        raise BadInput("This is not a scenario: its values are nested too deeply.") from None
+        raise BadInput("This file's values are nested too deeply.") from None
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = ": " + reprlib.repr(text.split("\n")[int(place[1]) - 1].strip()) if place else ""
         raise BadInput(f"This is not valid TOML. {error}{line}.") from None
-    if not mapping:
-        raise BadInput("This file holds no settings. A scenario has `system`, [world] or [rules].")
-    return Scenario.from_mapping(mapping)

@@ -1,0 +1,64 @@
+"""Running a sweep from start to finish, or from where it stopped."""
+
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+
+from dask.system import CPU_COUNT
+
+from driftbloom.experiments import cluster
+from driftbloom.experiments.charts import Chart, default_axes
+from driftbloom.experiments.design import Design
+from driftbloom.experiments.dispatch import dispatch
+from driftbloom.experiments.folder import DIAGRAM, SUMMARY, Recorder, recording
+from driftbloom.experiments.rows import row
+from driftbloom.experiments.summary import write_summary
+from driftbloom.experiments.tally import Tally
+from driftbloom.files.output import atomic
+from driftbloom.runs.replay import Progress
+from driftbloom.runs.scenario import Scenario
+
+FLUSH_SECONDS = 0.6  # with the time that a task may hold a row, this puts it on disk within 2 s
+
+
+def conduct(design: Design, folder: Path, scheduler: str | None, workers: int | None, progress: Progress) -> None:
+    with recording(folder, design) as recorder:
+        progress(recorder.count, design.runs)
+        if left := design.runs - recorder.count:
+            if scheduler is None:
+                connection = cluster.local(min(workers or CPU_COUNT, left), lambda: _compile(design))
+            else:
+                connection = cluster.remote(scheduler)
+            with connection as connected:
+                _record(connected, recorder, progress)
+        _report(folder)
+
+
+def _compile(design: Design) -> None:
+    """Make one short run here, so that the workers find its kernels in the cache instead of each compiling them."""
+    usual = Scenario.from_preset(design.system.default_preset)
+    row(replace(design, first=usual, fixed={}, axes=(), sample=None, steps=1, measure_from=0), 0)
+
+
+def _record(connected: cluster.Cluster, recorder: Recorder, progress: Progress) -> None:
+    flushed = 0.0
+    try:
+        for rows in dispatch(connected, recorder.design, recorder.done):
+            if rows is not None:
+                recorder.add(rows)
+            if recorder.holds_rows and monotonic() - flushed > FLUSH_SECONDS:
+                recorder.flush()
+                flushed = monotonic()
+            progress(recorder.count, recorder.design.runs)
+    finally:
+        recorder.flush()
+
+
+def _report(folder: Path) -> None:
+    from driftbloom.experiments.diagram import draw  # Matplotlib's figures are slow to load, and can wait until now
+
+    tally = Tally(folder)
+    with atomic(folder / SUMMARY) as file:
+        write_summary(tally, file)
+    with atomic(folder / DIAGRAM) as file:
+        draw(Chart(tally, *default_axes(tally.design)), file)

@@ -1,0 +1,190 @@
+"""A sweep's design: which runs it has. A run's settings follow from its number, so nothing is ever listed."""
+
+import hashlib
+import itertools
+import math
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from driftbloom.errors import BadInput, unknown
+from driftbloom.experiments.axes import Axis, read_axis, setting
+from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
+from driftbloom.runs.arguments import whole
+from driftbloom.runs.recipe import Recipe
+from driftbloom.runs.scenario import LAYOUT_NAMES, Scenario
+from driftbloom.systems.protocol import System
+
+MOST_RUNS = 10_000_000
+KEYS = ("preset", "scenario", "steps", "replicates", "measure_from", "sample", "seed", "set", "vary")
+SEEDS = ("field_seed", "heading_seed")
+
+
+@dataclass(frozen=True)
+class Design:
+    """A point is one choice of the varied settings. Runs are numbered replicate by replicate, so that an unfinished
+    sweep already covers every point. Stored results are opened by number: what a number means must never change.
+    """
+
+    first: Scenario  # with the first value of each axis
+    fixed: dict[str, Any]  # `[set]`
+    axes: tuple[Axis, ...]
+    steps: int
+    replicates: int
+    measure_from: int
+    sample: int | None
+    seed: int
+
+    @classmethod
+    def from_mapping(cls, mapping: Mapping[str, Any]) -> Self:
+        """Read the form that sweep files have, and make sure that every run can be made."""
+        for key in mapping:
+            if key not in KEYS:
+                raise unknown("key", key, KEYS)
+        if "steps" not in mapping:
+            raise BadInput("A sweep needs `steps`, the length of each run, above its first table.")
+        steps = whole("steps", mapping["steps"], 1, LAST_GENERATION)
+        sample = whole("sample", mapping["sample"], 1, MOST_RUNS) if "sample" in mapping else None
+        base = _base(mapping)
+        fixed = {name: setting(name, value, base) for name, value in _table(mapping, "set").items()}
+        axes = tuple(read_axis(name, given, base, bool(sample)) for name, given in _table(mapping, "vary").items())
+        design = cls(
+            first=_first_of_all_that_fit(base, fixed, axes),
+            fixed=fixed,
+            axes=axes,
+            steps=steps,
+            replicates=whole("replicates", mapping.get("replicates", 1), 1, MOST_RUNS),
+            measure_from=whole("measure_from", mapping.get("measure_from", 0), 0, steps),
+            sample=sample,
+            seed=whole("seed", mapping.get("seed", 0), 0, MAX_SEED),
+        )
+        design._check_size()
+        return design
+
+    def as_mapping(self) -> dict[str, Any]:
+        """With the scenario written out, so that it means the same whatever becomes of a preset or a file."""
+        return {
+            "scenario": self.first.as_mapping(),
+            "steps": self.steps,
+            "replicates": self.replicates,
+            "measure_from": self.measure_from,
+            **({"sample": self.sample} if self.sample else {}),
+            "seed": self.seed,
+            "set": self.fixed,
+            "vary": {axis.name: axis.as_written() for axis in self.axes},
+        }
+
+    @property
+    def system(self) -> System:
+        return self.first.system
+
+    @cached_property
+    def grid(self) -> int:
+        """The number of ways to choose the varied settings."""
+        return math.prod(len(axis) for axis in self.axes)
+
+    @property
+    def points(self) -> int:
+        return self.sample or self.grid
+
+    @property
+    def runs(self) -> int:
+        return self.points * self.replicates
+
+    def varied(self, point: int) -> dict[str, Any]:
+        """The varied settings at a point. In a grid, the last axis changes fastest."""
+        place = _shuffled(point, self.grid, self.seed) if self.sample else point
+        values = {}
+        for axis in reversed(self.axes):
+            place, index = divmod(place, len(axis))
+            values[axis.name] = axis.values[index]
+        return values
+
+    def scenario(self, run: int) -> Scenario:
+        seeds = {name: (start + run) & MAX_SEED for name, start in self._free_seeds.items()}
+        return self.first.changed(seeds | self.varied(run % self.points))
+
+    def recipe(self, run: int) -> Recipe:
+        """Of a run at its last generation."""
+        return Recipe(self.scenario(whole("run", run, 0, self.runs - 1)), generation=self.steps, end=self.steps)
+
+    @cached_property
+    def _free_seeds(self) -> dict[str, int]:
+        """The seeds that the sweep leaves open, as run 0 has them. They count up, so no two runs share one."""
+        named = {*self.fixed, *(axis.name for axis in self.axes)}
+        return {name: _hashed(32, name, self.seed) for name in SEEDS if name not in named}
+
+    def _check_size(self) -> None:
+        if self.sample and self.sample > self.grid:
+            raise BadInput(f"sample must be at most {self.grid}, the number of points in [vary], not {self.sample}.")
+        if self.runs > MOST_RUNS:
+            raise BadInput(
+                f"This sweep has {self.runs:,} runs, and the limit is {MOST_RUNS:,}. "
+                "Vary less, or take a random `sample` of the points."
+            )
+        if self.replicates > 1 and not self._free_seeds:
+            raise BadInput(
+                "With both field_seed and heading_seed given, all replicates would be the same run. "
+                "Leave a seed out; the sweep's own `seed` makes it repeatable."
+            )
+
+
+def _table(mapping: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    table = mapping.get(name, {})
+    if not isinstance(table, Mapping):
+        raise BadInput(f"[{name}] must be a table of settings, not {reprlib.repr(table)}.")
+    for key in table:
+        if key in KEYS:
+            raise BadInput(f"'{key}' is not a setting: move it out of [{name}], above the first table.")
+    return table
+
+
+def _base(mapping: Mapping[str, Any]) -> Scenario:
+    if ("preset" in mapping) == ("scenario" in mapping):
+        raise BadInput('A sweep starts from either a preset, as in preset = "foam", or a `scenario`.')
+    if "preset" in mapping:
+        return Scenario.from_preset(mapping["preset"])
+    given = mapping["scenario"]
+    return given if isinstance(given, Scenario) else Scenario.from_mapping(given)
+
+
+def _first_of_all_that_fit(base: Scenario, fixed: dict[str, Any], axes: tuple[Axis, ...]) -> Scenario:
+    """Rules that fit the world at every corner of the grid fit it everywhere between."""
+    varied = [axis.name for axis in axes]
+    for name in varied:
+        if name in fixed:
+            raise BadInput(f"{name} is under both [set] and [vary].")
+    if "size" in (named := {*fixed, *varied}) and named & {"width", "height"}:
+        raise BadInput("size sets both width and height, so a sweep cannot have it beside either.")
+
+    def corners(of_layout: bool) -> list[dict[str, Any]]:
+        choices = {name: (value,) for name, value in fixed.items()} | {axis.name: axis.extremes for axis in axes}
+        names = [name for name in choices if (name in LAYOUT_NAMES) == of_layout]
+        return [dict(zip(names, values, strict=True)) for values in itertools.product(*map(choices.__getitem__, names))]
+
+    layouts = [base.layout_with(corner) for corner in corners(True)]
+    rule_sets = [base.rules.changed(corner) for corner in corners(False)]
+    for layout, rules in itertools.product(layouts, rule_sets):
+        rules.check_fit(layout)
+    return Scenario(base.system, layouts[0], rule_sets[0])
+
+
+def _hashed(bits: int, *parts: object) -> int:
+    digest = hashlib.shake_128(" ".join(map(str, parts)).encode()).digest(bits // 8 + 1)
+    return int.from_bytes(digest) & ((1 << bits) - 1)
+
+
+def _shuffled(index: int, count: int, seed: int) -> int:
+    """Where a seeded shuffle of `range(count)` puts an index, without making the shuffle.
+
+    A Feistel network permutes the numbers of some width. Applied until it lands below `count`, it permutes those.
+    """
+    bits = (count.bit_length() + 1) // 2
+    while True:
+        left, right = divmod(index, 1 << bits)
+        for turn in range(6):
+            left, right = right, left ^ _hashed(bits, seed, turn, right)
+        if (index := left << bits | right) < count:
+            return index
