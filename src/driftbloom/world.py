@@ -285,17 +285,14 @@ class World:
     def batches(self, steps: int) -> Iterator[Rows]:
         """Step, a few milliseconds at a time. Each batch has a row for each Step: `generation` and the counts."""
         self._arrays = None
-        return self._history.replay.batches(arguments.steps_from(self.generation, steps))
+        return self._history.batches(arguments.steps_from(self.generation, steps))
 
     def lookout(
         self, *, until: str | None = None, follow: tuple[int, int] | None = None, survey: bool = False
     ) -> Lookout:
         """A way to step that follows an organism, stops before an event, or surveys each Step for the outcome."""
         last = self._lookout.halt if self._lookout else None
-        resume = last is not None and (last.until, last.generation) == (until, self.generation)
-        self._lookout = Lookout(
-            self._history, until, None if follow is None else self._organism(*follow), survey, resume
-        )
+        self._lookout = Lookout(self._history, until, None if follow is None else self._organism(*follow), survey, last)
         return self._lookout
 
     def run_until(self, event: str, limit: int = 100_000, *, follow: tuple[int, int] | None = None) -> Halt | None:

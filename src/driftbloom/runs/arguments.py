@@ -1,6 +1,5 @@
 """Checks on what callers pass to a world, made before anything changes."""
 
-import operator
 import reprlib
 from typing import Any
 
@@ -14,19 +13,32 @@ from driftbloom.runs.edits import Paint
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
         raise BadInput(f"{name} must be a whole number from {low} to {high}, not {reprlib.repr(value)}.")
-    return operator.index(value)
+    return int(value)
 
 
 def steps_from(generation: int, steps: Any) -> int:
     """A run ends at the last generation, so the steps allowed depend on where it stands."""
-    return whole("steps", steps, 0, LAST_GENERATION - generation)
+    count, left = whole("steps", steps, 0, LAST_GENERATION), LAST_GENERATION - generation
+    if count > left:
+        raise BadInput(
+            f"A run ends at generation {LAST_GENERATION}, so from generation {generation} "
+            f"steps must be at most {left}, not {count}."
+        )
+    return count
+
+
+def _array(name: str, value: ArrayLike) -> Array:
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise BadInput(f"{name} must have rows of one length, not {reprlib.repr(value)}.") from None
 
 
 def packed_sites(layout: Layout, sites: ArrayLike) -> Array:
     """Validate (x, y) pairs."""
-    pairs = np.asarray(sites)
+    pairs = _array("sites", sites)
     if pairs.size == 0:
         return np.empty(0, np.uint32)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
@@ -44,7 +56,7 @@ def brush(sites: Array, heading: int | None) -> Paint:
 
 def placement(layout: Layout, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None) -> Paint:
     """A `[y, x]` array with its corner at (x, y). It goes round a torus, and is never cropped."""
-    corner, alive = site_in(layout, x, y), np.asarray(cells)
+    corner, alive = site_in(layout, x, y), _array("cells", cells)
     if alive.ndim != 2 or alive.dtype.kind not in "biuf" or (alive.dtype.kind == "f" and np.isnan(alive).any()):
         raise BadInput(f"cells must be a [y, x] array of booleans or numbers, not {reprlib.repr(cells)}.")
     height, width = alive.shape
@@ -56,7 +68,7 @@ def placement(layout: Layout, cells: ArrayLike, x: int, y: int, headings: ArrayL
             f"this one is {layout.width}x{layout.height}."
         )
     ys, xs = np.nonzero(alive)
-    given = np.asarray(NO_HEADING if headings is None else headings)
+    given = _array("headings", NO_HEADING if headings is None else headings)
     if given.shape not in ((), alive.shape) or given.dtype.kind not in "iu":
         raise BadInput(f"headings must be one whole number, or an array of them in the cells' shape {alive.shape}.")
     given = np.broadcast_to(given, alive.shape)[ys, xs]

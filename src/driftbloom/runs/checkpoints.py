@@ -30,12 +30,13 @@ class Budget:
 
     def __init__(self, limit: int = DEFAULT_BUDGET) -> None:
         self.limit = limit
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self.members: weakref.WeakSet[Checkpoints] = weakref.WeakSet()
 
     @property
     def used(self) -> int:
-        return sum(member.nbytes for member in self.members)
+        with self.lock:
+            return sum(member.nbytes for member in self.members)
 
 
 class Checkpoints:

@@ -1,15 +1,16 @@
 """A run that can be edited anywhere along its timeline, with undo and redo."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from time import perf_counter
 
 from driftbloom.lattice.settings import LAST_GENERATION
-from driftbloom.runs.checkpoints import Budget, Checkpoint, Checkpoints
+from driftbloom.runs.checkpoints import Budget, Checkpoints
 from driftbloom.runs.edits import Edit, joined
+from driftbloom.runs.interrupts import uninterrupted
 from driftbloom.runs.recipe import Logged, Recipe
-from driftbloom.runs.replay import Progress, Replay, Timeline
-from driftbloom.systems.engine import Engine, Snapshot
+from driftbloom.runs.replay import Progress, Replay, Timeline, start
+from driftbloom.systems.engine import Engine, Rows, Snapshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +30,9 @@ class History:
         self.checkpoints = Checkpoints(budget)
         self.undo_stack: list[Branch] = []
         self.redo_stack: list[Branch] = []
+        self.revision = 0  # goes up with every change to the timeline, undo and redo included
         self._stroke: Hashable = None
-        self._enter(recipe, engine)
+        self.replay = self._replay_of(recipe, engine)
 
     @property
     def timeline(self) -> Timeline:
@@ -45,43 +47,40 @@ class History:
         timeline = self.timeline
         return Recipe(timeline.scenario, timeline.cleared, tuple(timeline.log), self.engine.generation, timeline.end)
 
+    def batches(self, steps: int) -> Iterator[Rows]:
+        """Take Steps, and yield their rows a batch at a time. The caller may seek or edit between batches."""
+        while steps:
+            rows = self.replay.batch(steps)
+            steps -= len(rows)
+            yield rows
+
     def seek(self, generation: int, progress: Progress | None = None) -> None:
         present, checkpoint = self.engine.generation, self.checkpoints.latest(generation - 1)
         if generation < present or (checkpoint and checkpoint.snapshot.generation > present):
-            self.replay = Replay.before(generation, self.timeline, self.checkpoints, self.engine)
+            with uninterrupted():
+                self.replay = Replay.before(generation, self.timeline, self.checkpoints, self.engine)
         self.replay.advance_to(generation, progress)
 
     def edit(self, edit: Edit, stroke: Hashable = None) -> None:
-        """Apply and log a valid edit. Successive edits that name the same stroke become one."""
-        replay, began = self.replay, perf_counter()
-        timeline, generation = replay.timeline, replay.engine.generation
-        replay.engine.clear_evidence()
-        change = edit.apply(replay.engine)
-        if change is None:
-            return
-        # Only the log's last edit can be a stroke in progress, and only while no Step has followed it.
-        resumed = stroke is not None and stroke == self._stroke and timeline.log[-1].generation == generation
-        if resumed and timeline.end == generation and (whole := joined(timeline.log[-1].edit, change)):
-            timeline.log[-1] = Logged(generation, whole)
-            self.checkpoints.sort_out(timeline.holds)
-            return
-        self._remember(self._branch(replay.applied))
-        timeline.log[replay.applied :] = [Logged(generation, change)]
-        replay.applied += 1
-        self._stroke = stroke
-        timeline.end = generation
-        if (last := self.checkpoints.latest(LAST_GENERATION)) and not timeline.holds(last):
-            self.checkpoints.sort_out(timeline.holds)
-        replay.note_work(perf_counter() - began)
+        """Apply and log a valid edit. Successive edits that name the same stroke become one.
+
+        One that changes nothing clears the evidence, but is not logged and keeps the future.
+        """
+        began = perf_counter()
+        with uninterrupted():
+            self.engine.clear_evidence()
+            if change := edit.apply(self.engine):
+                self._log(change, stroke)
+        if change:
+            self.replay.note_work(perf_counter() - began)
 
     def restart(self, recipe: Recipe, engine: Engine | None = None) -> None:
         """Leave this timeline for a new one, as an edit that can be undone."""
-        branch = self._branch(len(self.timeline.log))
-        self.checkpoints.sort_out(lambda _: False)
-        try:
-            self._enter(recipe, engine)
-            self._remember(branch)
-        finally:
+        replay = self._replay_of(recipe, engine)
+        with uninterrupted():
+            self._remember(self._branch(len(self.timeline.log)))
+            self.replay = replay
+            self.revision += 1
             self.checkpoints.sort_out(self.timeline.holds)
 
     def undo(self, progress: Progress | None = None) -> bool:
@@ -92,16 +91,28 @@ class History:
 
     def keep(self, snapshot: Snapshot) -> None:
         """Keep a state of the present timeline, which includes all edits at its generation, as a checkpoint."""
-        applied = self.timeline.edits_through(snapshot.generation)
-        last_edit = self.timeline.log[applied - 1] if applied else None
-        self.checkpoints.add(Checkpoint(snapshot, self.timeline, applied, last_edit))
+        self.checkpoints.add(self.timeline.checkpoint(snapshot, self.timeline.edits_through(snapshot.generation)))
 
-    def _enter(self, recipe: Recipe, engine: Engine | None) -> None:
+    def _replay_of(self, recipe: Recipe, engine: Engine | None) -> Replay:
         timeline = Timeline(recipe.scenario, recipe.cleared, list(recipe.edits), recipe.end)
         if engine:
-            self.replay = Replay(timeline, self.checkpoints, engine)
+            return Replay(timeline, self.checkpoints, engine, timeline.edits_through(engine.generation))
+        return Replay(timeline, self.checkpoints, start(timeline), applied=0)
+
+    def _log(self, change: Edit, stroke: Hashable) -> None:
+        replay, timeline, generation = self.replay, self.timeline, self.engine.generation
+        # Only the log's last edit can be a stroke in progress, and only while no Step has followed it.
+        resumed = stroke is not None and stroke == self._stroke and timeline.log[-1].generation == generation
+        if resumed and timeline.end == generation and (whole := joined(timeline.log[-1].edit, change)):
+            timeline.log[-1] = Logged(generation, whole)
         else:
-            self.replay = Replay.before(0, timeline, self.checkpoints, None)
+            self._remember(self._branch(replay.applied))
+            timeline.log[replay.applied :] = [Logged(generation, change)]
+            replay.applied += 1
+        self._stroke, timeline.end = stroke, generation
+        self.revision += 1
+        if (last := self.checkpoints.latest(LAST_GENERATION)) and not timeline.holds(last):
+            self.checkpoints.sort_out(timeline.holds)
 
     def _branch(self, keep: int) -> Branch:
         timeline = self.timeline
@@ -115,11 +126,13 @@ class History:
     def _go_back(self, source: list[Branch], target: list[Branch], progress: Progress | None) -> bool:
         if not source:
             return False
-        branch, self._stroke = source.pop(), None
-        timeline, same = branch.timeline, branch.timeline is self.timeline
-        target.append(self._branch(branch.keep if same else len(self.timeline.log)))
-        timeline.log[branch.keep :], timeline.end = branch.tail, branch.end
-        self.checkpoints.sort_out(timeline.holds)
-        self.replay = Replay.before(branch.generation, timeline, self.checkpoints, self.engine if same else None)
+        with uninterrupted():
+            branch, self._stroke = source.pop(), None
+            timeline, same = branch.timeline, branch.timeline is self.timeline
+            target.append(self._branch(branch.keep if same else len(self.timeline.log)))
+            timeline.log[branch.keep :], timeline.end = branch.tail, branch.end
+            self.revision += 1
+            self.checkpoints.sort_out(timeline.holds)
+            self.replay = Replay.before(branch.generation, timeline, self.checkpoints, self.engine if same else None)
         self.replay.advance_to(branch.generation, progress)
         return True

@@ -47,7 +47,12 @@ def trace(history: History, site: Site, progress: Progress | None = None) -> Lif
     """The life of the organism at an occupied site. The world does not move."""
     present = generation = history.engine.generation
     engine = history.timeline.scenario.system.new_engine(history.engine.layout, history.engine.rules)
-    path, moments, earlier_states = [site], [], _states_before(history)
+
+    def report(*_: int) -> None:
+        if progress:
+            progress(present - generation, present)
+
+    path, moments, earlier_states = [site], [], _states_before(history, report)
     while True:
         edits = history.timeline.edits_at(generation)
         if any(isinstance(logged.edit, Paint) and pack(*site)[0] in logged.edit.sites for logged in edits):
@@ -65,19 +70,18 @@ def trace(history: History, site: Site, progress: Progress | None = None) -> Lif
         site, generation = origin, generation - 1
         path.append(site)
         moments += [Moment(generation, it.site, it.kind, it.text) for it in reversed(engine.passage(site).events)]
-        if progress:
-            progress(present - generation, present)
+        report()
     return Life(generation, path[::-1], list(_merge_blocks(moments[::-1])))
 
 
-def _states_before(history: History) -> Iterator[Snapshot]:
-    """The state at each earlier generation, latest first."""
+def _states_before(history: History, waiting: Progress) -> Iterator[Snapshot]:
+    """The state at each earlier generation, latest first. `waiting` is called on the way to a stretch of them."""
     end, stretch, spare = history.engine.generation, FIRST_STRETCH, None
     longest = max(1, STRETCH_BYTES // history.engine.snapshot().nbytes)
     while end:
         first = max(0, end - min(stretch, longest))
         replay = Replay.before(first, history.timeline, history.checkpoints, spare)
-        replay.advance_to(first)
+        replay.advance_to(first, waiting)
         states = [replay.engine.snapshot()]
         while len(states) < end - first:
             replay.advance_to(first + len(states))

@@ -11,7 +11,7 @@ from driftbloom.runs.arguments import steps_from
 from driftbloom.runs.edits import Erase
 from driftbloom.runs.history import History
 from driftbloom.runs.outcome import Outcome, Watch
-from driftbloom.systems.engine import POPULATION, Rows
+from driftbloom.systems.engine import POPULATION, Passage, Rows
 from driftbloom.systems.protocol import System
 
 
@@ -35,21 +35,24 @@ class Halt:
 
 
 class Lookout:
-    """Valid for as long as only its own `batches` moves or edits the world."""
+    """If anything but its own `batches` moves or edits the world, it loses the organism and watches afresh."""
 
-    def __init__(self, history: History, until: str | None, follow: Site | None, survey: bool, resume: bool) -> None:
-        """`resume` lets the first Step pass, for a run that has already stopped before it."""
+    def __init__(
+        self, history: History, until: str | None, follow: Site | None, survey: bool, last: Halt | None
+    ) -> None:
+        """`last` is the previous halt. The event that it stopped before is let pass, so that a run can go on."""
         self._history, self._system = history, history.timeline.scenario.system
-        if until is not None and until not in stops(self._system):
+        if until is not None and until not in list(stops(self._system)):
             raise unknown("event", until, stops(self._system))
         if until == "death" and follow is None:
             raise BadInput("Running until a death needs an organism to follow.")
         self.until, self.followed = until, follow
         self.halt: Halt | None = None
         self._watch = Watch() if survey or until == "cycle" else None
-        self._passes = history.engine.generation + 1 if resume else 0
-        self._next_site: Site | None = follow
-        self._dies = False
+        same = last is not None and (last.until, last.generation) == (until, history.engine.generation)
+        self._passes = last.generation + 1 if last and same and (until != "death" or last.site == follow) else 0
+        self._passage = Passage(follow, False, [])  # of the followed organism, through the last Step
+        self._left_at = self._position()
 
     @property
     def outcome(self) -> Outcome:
@@ -63,57 +66,91 @@ class Lookout:
 
     def batches(self, steps: int) -> Iterator[Rows]:
         """Take up to `steps` Steps and yield their rows. Ends early when it sets `halt`."""
-        history = self._history
-        steps = steps_from(history.engine.generation, steps)
-        while steps and not self._at_rest():
-            end = history.timeline.end
-            batch = history.replay.batches(1 if self.followed else steps, self._watch is not None, self._observe)
-            rows = next(batch)
+        steps = steps_from(self._history.engine.generation, steps)
+        self._halt_if_at_rest()
+        while steps and not self.halt:
+            rows = self._batch(steps)
             steps -= len(rows)
-            edits = history.timeline.edits_at(history.engine.generation)
-            if edits and self._watch is not None:
-                self._watch.restart()
-            if (index := self._first_event(rows)) is not None:
-                history.seek(int(rows["generation"][index]) - 1)
-                history.timeline.end = max(end, history.engine.generation)
-                self._halt_before_event()
-                rows, steps = rows[:index], 0
-            elif (site := self._next_site) is not None:
-                erased = any(isinstance(it.edit, Erase) and pack(*site)[0] in it.edit.sites for it in edits)
-                self.followed = self._next_site = None if erased else site
-            else:
-                self.followed = None
+            self._halt_if_at_rest()
             if len(rows):
                 yield rows
-        self._at_rest()
+
+    def _batch(self, steps: int) -> Rows:
+        """Run ahead at full speed, then go back if that passed the place to stop."""
+        history = self._history
+        if self._position() != self._left_at:
+            self._lose_track()
+        watch = None if self._watch is None else self._watching()
+        first, end, final = history.engine.generation, history.timeline.end, self._no_edits_ahead()
+        rows = history.replay.batch(1 if self.followed else steps, watch is not None, self._track)
+        event = self._first_event(rows)
+        rows = rows[:event]
+        if watch is not None and len(rows):
+            watch.add(rows)
+        if event is None and final and self.until:
+            rows = self._up_to_rest(rows)
+        if first + len(rows) < history.engine.generation:
+            history.seek(first + len(rows))
+            history.timeline.end = max(end, history.engine.generation)
+        else:
+            self._pass_edits()
+        if event is not None:
+            self._halt_before_event()
+        self._left_at = self._position()
+        return rows
+
+    def _position(self) -> tuple[int, int]:
+        return self._history.revision, self._history.engine.generation
+
+    def _no_edits_ahead(self) -> bool:
+        return self._history.replay.applied == len(self._history.timeline.log)
+
+    def _lose_track(self) -> None:
+        self.followed = None
+        if self._watch is not None:
+            self._watch.restart()
 
     def _watching(self) -> Watch:
-        assert self._watch is not None
+        if self._watch is None:
+            raise BadInput("An outcome needs a lookout with survey=True.")
         if not self._watch:
             self._watch.add(self._history.engine.survey())
         return self._watch
 
-    def _observe(self, rows: Rows) -> None:
-        if self._watch is not None:
-            self._watch.add(rows)
+    def _track(self) -> None:
         if self.followed:
-            self._next_site, self._dies, _ = self._history.engine.passage(self.followed)
+            self._passage = self._history.engine.passage(self.followed)
 
-    def _at_rest(self) -> bool:
-        """Whether it has halted, which it does here if the present already ends the wait."""
-        engine = self._history.engine
-        if self._watch is not None:
-            self._watching()
+    def _pass_edits(self) -> None:
+        """Take in the logged edits at which a batch ended."""
+        edits = [logged.edit for logged in self._history.timeline.edits_at(self._history.engine.generation)]
+        if edits and self._watch is not None:
+            self._watch.restart()
+        site = self._passage.site if self.followed else None
+        erased = site and any(isinstance(edit, Erase) and pack(*site)[0] in edit.sites for edit in edits)
+        self.followed = None if erased else site
+
+    def _up_to_rest(self, rows: Rows) -> Rows:
+        """Up to the first empty world or the first repeat, so that a halt does not depend on the size of batches."""
+        if rows["population"][-1] == 0:
+            return rows[: np.argmin(rows["population"]) + 1]
+        if self.until == "cycle" and (cycle := self._watching().settled):
+            assert cycle.first is not None
+            assert cycle.period is not None
+            return rows[rows["generation"] <= cycle.first + cycle.period]
+        return rows
+
+    def _halt_if_at_rest(self) -> None:
+        """Halt if the present already ends the wait."""
         if self.halt or self.until is None:
-            return self.halt is not None
-        final = self._history.replay.applied == len(self._history.timeline.log)
+            return
+        engine, final = self._history.engine, self._no_edits_ahead()
         if self.until == "death" and self.followed is None:
             self.halt = Halt(self.until, engine.generation, None, "The followed organism is gone.")
         elif final and engine.ledger[POPULATION] == 0:
             self.halt = Halt(self.until, engine.generation, None, "Nothing is alive.")
         elif final and self.until == "cycle" and self.settled:
             self.halt = Halt(self.until, engine.generation, None, f"The run has settled: {self.outcome}.")
-        return self.halt is not None
 
     def _first_event(self, rows: Rows) -> int | None:
         if self.until in (None, "cycle"):
@@ -121,7 +158,7 @@ class Lookout:
         if self.until == "extinction":
             happens = (rows["population"] == 0) & (sum(rows[name] for name in self._system.deaths) > 0)
         else:
-            happens = np.full(len(rows), self._dies) if self.until == "death" else rows[self._count()] > 0
+            happens = np.full(len(rows), self._passage.died) if self.until == "death" else rows[self._count()] > 0
         found = np.flatnonzero(happens & (rows["generation"] > self._passes))
         return int(found[0]) if len(found) else None
 

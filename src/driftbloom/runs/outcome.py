@@ -85,8 +85,8 @@ class Watch:
         periods = np.flatnonzero(keys[-2::-1] == keys[-1:]) + 1
         best = None
         for period in map(int, periods[periods < len(keys) // 2 + 1]):
-            if best and period % best[0] == 0 and 2 * period <= len(keys) - best[1]:
-                continue  # a multiple that fits in the same stretch explains no more
+            if best and period % best[0] == 0 and period <= len(keys) - best[1]:
+                continue  # a multiple that fits in the same stretch breaks at the same place
             onset = _onset(keys, period)
             if len(keys) - 1 - onset >= max(2 * period, SHORTEST_PROOF) and (best is None or onset < best[1]):
                 best = period, onset

@@ -1,7 +1,7 @@
 """Moving an engine along a timeline: forward by stepping and applying the log, backward from a checkpoint."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
 
@@ -11,13 +11,14 @@ from driftbloom.lattice.geometry import NO_HEADING
 from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
 from driftbloom.runs.recipe import Logged
 from driftbloom.runs.scenario import Scenario
-from driftbloom.systems.engine import Engine, Rows
+from driftbloom.systems.engine import Engine, Rows, Snapshot
 
 Progress = Callable[[int, int], object]  # called with the Steps done and to do; it may raise to cancel
 
 BATCH_SITES = 2**22  # site updates in one call of a kernel, during which Ctrl-C is not seen
 BATCH_STEPS = 1024
 CHECKPOINT_SECONDS = 0.012  # of work between checkpoints, at least...
+CHECKPOINT_SECONDS_A_SITE = 5e-8  # ...or this much for each site of a large world...
 CHECKPOINT_SHARE = 0.02  # ...and enough that making them takes no more than this share of the time
 FOOTHOLD = 24  # a long replay leaves a checkpoint this many Steps early, since stepping back tends to follow
 
@@ -36,7 +37,11 @@ class Timeline:
         first = bisect_left(self.log, generation, key=lambda logged: logged.generation)
         return self.log[first : self.edits_through(generation)]
 
+    def checkpoint(self, snapshot: Snapshot, applied: int) -> Checkpoint:
+        return Checkpoint(snapshot, self, applied, self.log[applied - 1] if applied else None)
+
     def holds(self, checkpoint: Checkpoint) -> bool:
+        """Whether the log still leads to a checkpoint. An entry has only one past, so the last vouches for all."""
         applied, log = checkpoint.applied, self.log
         return (
             checkpoint.timeline is self
@@ -61,53 +66,50 @@ def start(timeline: Timeline) -> Engine:
 class Replay:
     """An engine and its place on a timeline. Between calls, all edits up to its generation are applied."""
 
-    def __init__(self, timeline: Timeline, checkpoints: Checkpoints, engine: Engine) -> None:
-        self.timeline, self.checkpoints, self.engine = timeline, checkpoints, engine
-        self.applied = timeline.edits_through(engine.generation)
+    def __init__(self, timeline: Timeline, checkpoints: Checkpoints, engine: Engine, applied: int) -> None:
+        """`applied` is how many of the log's edits the engine already has."""
+        self.timeline, self.checkpoints, self.engine, self.applied = timeline, checkpoints, engine, applied
         self._work = 0.0  # seconds since the last checkpoint
         self._work_since = engine.generation
-        self._spacing = CHECKPOINT_SECONDS
+        sites = engine.layout.width * engine.layout.height
+        self._longest_batch = max(1, min(BATCH_STEPS, BATCH_SITES // sites))
+        self._spacing = self._least_spacing = max(CHECKPOINT_SECONDS, sites * CHECKPOINT_SECONDS_A_SITE)
+        self._apply_edits()
 
     @classmethod
     def before(cls, generation: int, timeline: Timeline, checkpoints: Checkpoints, spare: Engine | None) -> "Replay":
         """A replay from as late as possible that can reach `generation` with its evidence."""
         checkpoint = checkpoints.latest(generation if timeline.edits_at(generation) else max(generation - 1, 0))
         if checkpoint is None:
-            engine = start(timeline)
-        else:
-            engine = spare or timeline.scenario.system.new_engine(checkpoint.snapshot.layout, checkpoint.snapshot.rules)
-            engine.restore(checkpoint.snapshot)
-        replay = cls(timeline, checkpoints, engine)
-        replay.applied = checkpoint.applied if checkpoint else 0
-        replay._apply_edits()
-        return replay
+            return cls(timeline, checkpoints, start(timeline), applied=0)
+        engine = spare or timeline.scenario.system.new_engine(checkpoint.snapshot.layout, checkpoint.snapshot.rules)
+        engine.restore(checkpoint.snapshot)
+        return cls(timeline, checkpoints, engine, checkpoint.applied)
 
-    def batches(
-        self, steps: int, survey: bool = False, before_edits: Callable[[Rows], object] | None = None
-    ) -> Iterator[Rows]:
-        """Take Steps, and yield their rows a batch at a time. A batch ends wherever the log has an edit."""
-        engine, timeline = self.engine, self.timeline
-        most = max(1, min(BATCH_STEPS, BATCH_SITES // (engine.layout.width * engine.layout.height)))
-        while steps:
-            batch = min(steps, most)
-            if self.applied < len(timeline.log):
-                batch = min(batch, timeline.log[self.applied].generation - engine.generation)
-            began = perf_counter()
-            try:
-                rows = engine.run(batch, survey)
-                if before_edits:
-                    before_edits(rows)
-            finally:
-                self._apply_edits()
-            self.note_work(perf_counter() - began)
-            steps -= batch
-            yield rows
+    def batch(self, steps: int, survey: bool = False, before_edits: Callable[[], object] | None = None) -> Rows:
+        """Take a few milliseconds' worth of `steps`, and at least one. It ends wherever the log has an edit."""
+        engine, log = self.engine, self.timeline.log
+        steps = min(steps, self._longest_batch)
+        if self.applied < len(log):
+            steps = min(steps, log[self.applied].generation - engine.generation)
+        began = perf_counter()
+        try:
+            rows = engine.run(steps, survey)
+            if before_edits:
+                before_edits()
+            self._apply_edits()
+        except BaseException:
+            self._apply_edits()  # after Ctrl-C too. An edit applied twice changes nothing more.
+            raise
+        self.note_work(perf_counter() - began)
+        return rows
 
     def advance_to(self, generation: int, progress: Progress | None = None) -> None:
         first = self.engine.generation
         legs = [generation - FOOTHOLD, generation] if generation - first > 2 * FOOTHOLD else [generation]
         for leg in legs:
-            for _ in self.batches(leg - self.engine.generation):
+            while self.engine.generation < leg:
+                self.batch(leg - self.engine.generation)
                 if progress:
                     progress(self.engine.generation - first, generation - first)
             if leg < generation:
@@ -125,12 +127,11 @@ class Replay:
     def keep_checkpoint(self) -> None:
         if self.checkpoints.budget.limit == 0:
             return
-        began, last_edit = perf_counter(), self.timeline.log[self.applied - 1] if self.applied else None
-        self.checkpoints.add(Checkpoint(self.engine.snapshot(), self.timeline, self.applied, last_edit))
+        began = perf_counter()
+        self.checkpoints.add(self.timeline.checkpoint(self.engine.snapshot(), self.applied))
         # A pause of the machine can lengthen one reading, so the spacing grows only gradually.
         wanted = (perf_counter() - began) / CHECKPOINT_SHARE
-        floor = max(CHECKPOINT_SECONDS, self.engine.layout.width * self.engine.layout.height * 5e-8)
-        self._spacing = max(floor, min(wanted, 1.5 * self._spacing))
+        self._spacing = max(self._least_spacing, min(wanted, 1.5 * self._spacing))
 
     def _apply_edits(self) -> None:
         timeline, generation = self.timeline, self.engine.generation
