@@ -52,7 +52,7 @@ def write_webp(file: BinaryIO, frames: Frames, fps: float) -> None:
     file.write(_chunk(b"ANIM", bytes(ImageColor.getrgb(STAGE)[::-1]) + b"\xff" + for_ever))
     for frame, milliseconds in zip(chain([first], frames), _durations(fps, 1000), strict=False):
         still = BytesIO()
-        frame.save(still, "WEBP", lossless=True, method=0, quality=25)
+        frame.save(still, "WEBP", lossless=True, method=0, quality=0)
         corner, unblended, after_riff_header = bytes(6), b"\2", still.getvalue()[12:]
         file.write(_chunk(b"ANMF", corner + size + _uint24(milliseconds) + unblended + after_riff_header))
         if file.tell() > LARGEST_WEBP:
@@ -71,7 +71,8 @@ def write_mp4(file: BinaryIO, frames: Frames, fps: float) -> None:
     tables = np.zeros((3, 256), int)
     tables[:, : len(palette)] = (palette / 255 @ TO_YUV.T + YUV_BLACK).round().T
     with av.open(file, "w", "mp4") as container:
-        options = {"preset": "veryfast", "crf": "18", "x264-params": X264}
+        # Slower presets search for smooth motion, which a lattice has little of.
+        options = {"preset": "ultrafast", "crf": "19", "x264-params": X264}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options=options)
         stream.width, stream.height = (side + side % 2 for side in first.size)
         for frame in chain([first], frames):

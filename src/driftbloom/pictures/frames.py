@@ -11,7 +11,7 @@ from driftbloom.systems.look import Look
 
 # Blending starts when more than one share of sites flip between frames, and ends below the other, so that a field
 # near the line does not flicker between the two ways of drawing.
-STROBING, CALM = 0.6, 0.45
+STROBING, CALM = 0.66, 0.6
 
 
 def pictures_of(world: Subject, skip: int, steps: int, every: int, progress: Progress | None) -> Iterator[Array]:
