@@ -22,12 +22,13 @@ Encoder = Callable[[BinaryIO, Frames, float], None]  # given the frames a second
 
 LARGEST_WEBP = 2**32 - 2  # bytes
 
-# Y, U and V from sRGB in 0 to 1: the BT.709 matrix, in video's limited range.
-_LUMA = np.array([0.2126, 0.7152, 0.0722])
-TO_YUV = np.array([219 * _LUMA, 224 * ((0, 0, 1) - _LUMA) / 1.8556, 224 * ((1, 0, 0) - _LUMA) / 1.5748])
+# Y, U and V from sRGB in 0 to 1: the BT.601 matrix, in video's limited range. Chromium's decoder gets blue
+# wrong by up to 7 levels with BT.709's.
+_LUMA = np.array([0.299, 0.587, 0.114])
+TO_YUV = np.array([219 * _LUMA, 224 * ((0, 0, 1) - _LUMA) / 1.772, 224 * ((1, 0, 0) - _LUMA) / 1.402])
 YUV_BLACK = (16, 128, 128)
 # A player guesses the colours of a file without these tags, and often guesses wrong.
-X264 = "colormatrix=bt709:colorprim=bt709:transfer=iec61966-2-1:fullrange=off"
+X264 = "colormatrix=smpte170m:colorprim=bt709:transfer=iec61966-2-1:fullrange=off"
 
 
 def write_png(file: BinaryIO, frames: Frames, fps: float) -> None:
