@@ -65,10 +65,12 @@ def run(
     followed = None if follow is None else _parse_site(follow)
     # Only --until goes back, to just before its event.
     world = common.open_world(source, settings, pattern, at, history=DEFAULT_BUDGET if until else 0)
-    if steps is None and until is None and at is None:
+    if steps is None and at is None and not (until or out or link or world.generation):
         raise BadInput("Say how far to run: --steps N, --until EVENT or --at GENERATION.")
     steps = steps_from(world.generation, (UNTIL_STEPS if until else 0) if steps is None else steps)
     lookout = world.lookout(until=until, follow=followed, survey=True)
+    if link:
+        world.link()  # too many edits for one are reported before the run
     first = world.generation
     with noting_interrupts() as interrupt:
         try:
@@ -99,8 +101,7 @@ def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: 
     if out and out.suffix.lower() not in OUT_SUFFIXES:
         raise BadInput(f"--out {out} must end in .dbw (a saved world), .rle (a pattern) or .toml (the scenario).")
     if counts:
-        source_file = source if re.search(r"[./\\]", source) or Path(source[:200]).is_file() else None
-        for role, path in (("--out", out), ("SOURCE", source_file), ("--pattern", pattern)):
+        for role, path in (("--out", out), ("SOURCE", source), ("--pattern", pattern)):
             if path and same_file(counts, path):
                 raise BadInput(f"--counts {counts} is the same file as {role}, and would overwrite it.")
         if counts.suffix.lower() in OUT_SUFFIXES:
@@ -124,7 +125,7 @@ def _counts_writer(path: Path | None, system: "System") -> Iterator[Callable[["R
     if path is None:
         yield lambda rows: None
         return
-    with reporting(path), path.expanduser().open("wb") as file:
+    with reporting(path), path.open("wb") as file:
 
         def write(rows: "Rows") -> None:
             file.write(counts.lines(system, rows))

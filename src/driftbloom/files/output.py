@@ -75,7 +75,7 @@ def same_file(first: FilePath, second: FilePath) -> bool:
 
 
 def _real(path: FilePath) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib raises for an unknown ~user)
+    return Path(os.path.realpath(path))
 
 
 def _replaceable(path: FilePath) -> Path | None:

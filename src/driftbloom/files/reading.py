@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from driftbloom.errors import BadInput
@@ -18,7 +19,7 @@ def opened(path: FilePath | BinaryIO) -> Iterator[BinaryIO]:
         yield path
         return
     try:
-        with open(os.path.expanduser(path), "rb") as file:  # noqa: PTH111, PTH123 (pathlib raises for an unknown ~user)
+        with Path(path).open("rb") as file:
             yield file
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

@@ -16,6 +16,8 @@ VERSION = 1
 MAX_BYTES = MB
 # The version is in a comment, so that the file's keys stay exactly what `World.from_scenario` takes.
 HEADING = "# Driftbloom scenario, format "
+# A key of over 100 dotted parts: tomllib takes time and memory by the square of their number.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
 
 
 def scenario_toml(scenario: Scenario) -> str:
@@ -38,10 +40,13 @@ def parse_scenario(data: bytes) -> Scenario:
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    nested = BadInput("This file's values are nested too deeply.")
+    if _DEEP_KEY.search(text):
+        raise nested
     try:
         return tomllib.loads(text)
     except RecursionError:
-        raise BadInput("This file's values are nested too deeply.") from None
+        raise nested from None
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = ": " + reprlib.repr(text.split("\n")[int(place[1]) - 1].strip()) if place else ""

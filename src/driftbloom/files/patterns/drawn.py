@@ -47,11 +47,14 @@ def read_picture(text: str) -> Pattern:
         if STRANGER.search(content):
             raise _bad(number, line, "a row of '.' for dead and 'O' or '*' for alive")
         if dotted and content:
-            # Where dots are the dead cells, spaces before a row could be either more of them or a margin.
+            # Where dots are the dead cells, spaces must be plainly layout: an even margin, or one between all cells.
             margin = line[: line.index(content[0])]
             if indent not in (None, margin):
                 raise _bad(number, line, "indented like the rows above it; write dead cells as '.'")
-            indent = margin
+            indent, cells = margin, content.split()
+            if len(cells) > 1 and max(map(len, cells)) > 1:
+                raise _bad(number, line, "clear: it has both dots and spaces; write dead cells as '.'")
+            line = "".join(cells)
         if life := line.strip(DEAD):
             rows.append((left + line.index(life[0]), y, life))
         y += bool(content) or not in_blocks

@@ -40,10 +40,10 @@ class Runs(NamedTuple):
 
 
 def read(text: str) -> Pattern:
-    header, body = _split(text)
     signed = re.search(rf"{SIGNATURE}([0-9]{{1,9}})", text)
     if signed:
         check_version("pattern", int(signed[1]), VERSION)
+    header, body = _split(text, must_close=bool(signed))
     # Golly keeps comments when the rule is changed, and then the states are no longer headings.
     ours = bool(signed and re.search(rf"=\s*{RULE}\b", header))
     marks = bool(_MARKS.search(header))
@@ -63,8 +63,8 @@ def read(text: str) -> Pattern:
     return Pattern(states > 0, states.view(np.int8) - 1 if ours else None)
 
 
-def _split(text: str) -> tuple[str, bytes]:
-    """The header, and the runs without comments or white space."""
+def _split(text: str, must_close: bool) -> tuple[str, bytes]:
+    """The header, and the runs without comments or white space. Other writers may leave out the `!`."""
     found = HEADER.search(text)
     header, start = (found[0].partition("#")[0], found.end()) if found else ("", 0)
     if found and re.search("[$!]", header):  # pasting has joined the lines
@@ -78,8 +78,8 @@ def _split(text: str) -> tuple[str, bytes]:
         line = text.count("\n", 0, start) + body.count("\n", 0, stranger.start()) + 1
         raise BadInput(f"Line {line} has {stranger[0]!r}, which means nothing in RLE.")
     runs = body.encode().translate(None, b" \t\n")
-    if not closed and (not runs or runs[-1] in _DIGITS):
-        raise BadInput("This RLE is cut short: it ends " + ("in the middle of a run." if runs else "before any cell."))
+    if not closed and (must_close or not runs or runs[-1] in _DIGITS):
+        raise BadInput("This RLE is cut short: it ends in the middle, with no '!'.")
     return header, runs.rstrip(_DIGITS)
 
 
