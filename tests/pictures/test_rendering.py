@@ -1,0 +1,161 @@
+import errno
+import sys
+import weakref
+from io import BytesIO
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from driftbloom import BadInput, World
+from driftbloom.pictures import encoders
+from driftbloom.pictures.rendering import FORMATS
+from tests.pictures.expected import colours, enlarged, frames_in
+
+ANIMATED = [suffix for suffix, kind in FORMATS.items() if kind.animated]
+
+
+def small(preset="foam"):
+    return World.from_preset(preset, size="37x23")
+
+
+def at(generation, preset="foam"):
+    world = small(preset)
+    world.step(generation)
+    return world
+
+
+def test_a_png_shows_the_last_step(tmp_path):
+    world = small()
+    world.render(tmp_path / "end.PNG", 7, skip=2, cell=3, arrows=True, marks=True)
+    assert world.generation == 9
+    assert np.array_equal(frames_in(tmp_path / "end.PNG")[0], [at(9).image(cell=3, arrows=True, marks=True)])
+
+
+@pytest.mark.parametrize("preset", ["foam", "archipelago"])
+@pytest.mark.parametrize("suffix", [".gif", ".webp"])
+def test_frames_are_exact_from_the_first_through_every_nth_to_the_last(tmp_path, preset, suffix):
+    path = tmp_path / f"run{suffix}"
+    small(preset).render(path, 7, skip=2, every=3, cell=5, arrows=True, marks=True)
+    expected = [at(generation, preset).image(cell=5, arrows=True, marks=True) for generation in (2, 5, 8, 9)]
+    assert np.array_equal(frames_in(path)[0], expected)
+    with Image.open(path) as file:
+        assert file.info["loop"] == 0
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".webp"])
+def test_a_rate_that_the_format_cannot_hold_is_kept_on_average(tmp_path, suffix):
+    small().render(tmp_path / f"run{suffix}", 29, fps=30, cell=1)
+    assert sum(frames_in(tmp_path / f"run{suffix}")[1]) == 1000
+
+
+def test_an_mp4_has_every_frame_at_its_rate(tmp_path):
+    small().render(tmp_path / "run.mp4", 20, every=2, fps=12.5, cell=4)
+    with av.open(tmp_path / "run.mp4") as file:
+        assert [frame.time for frame in file.decode()] == pytest.approx(np.arange(11) / 12.5)
+
+
+def test_logged_edits_are_replayed_into_the_frames(tmp_path):
+    world = at(2)
+    world.place(np.ones((9, 9)), 3, 3)
+    edited = colours(world)
+    world.seek(0)
+    world.render(tmp_path / "run.gif", 3, cell=2)
+    assert np.array_equal(frames_in(tmp_path / "run.gif")[0][2], enlarged(edited, 2))
+
+
+@pytest.mark.parametrize("suffix", ANIMATED)
+def test_frames_stream(suffix):
+    made = []
+
+    def frames():
+        for _ in range(12):
+            assert sum(frame() is not None for frame in made) <= 3
+            frame = Image.new("P", (16, 16), (9, 9, 9))
+            made.append(weakref.ref(frame))
+            yield frame
+
+    FORMATS[suffix].write(BytesIO(), frames(), 20)
+    assert len(made) == 12
+
+
+def test_a_field_that_inverts_is_blended_unless_asked(tmp_path):
+    def flicker(**options):
+        world = World.from_preset("archipelago", size=40, birth_neighbors=2, capacity=10)
+        world.render(tmp_path / "run.gif", 6, skip=60, cell=1, **options)
+        return np.abs(np.diff(frames_in(tmp_path / "run.gif")[0][1:], axis=0)).mean()
+
+    assert flicker(blend=False) > 150
+    assert flicker() < 20
+
+
+def test_progress_counts_up_to_all_the_steps(tmp_path):
+    reports = []
+    at(4).render(tmp_path / "run.gif", 5, skip=3, every=2, cell=1, progress=lambda *report: reports.append(report))
+    assert reports == [(3, 8), (5, 8), (7, 8), (8, 8)]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_ctrl_c_leaves_the_old_file_and_no_other(tmp_path, suffix):
+    def interrupt(done, total):
+        if done >= 3:
+            raise KeyboardInterrupt
+
+    path = tmp_path / f"run{suffix}"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        small().render(path, 10, cell=2, progress=interrupt)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_full_disk_is_not_hidden_by_an_encoder(suffix):
+    class Full(BytesIO):
+        def write(self, data):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+        writelines = write
+
+    with pytest.raises(OSError, match="No space"):
+        FORMATS[suffix].write(Full(), iter([Image.new("P", (16, 16), (9, 9, 9))]), 20)
+
+
+def test_a_webp_that_outgrows_its_format_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(encoders, "LARGEST_WEBP", 2000)
+    with pytest.raises(BadInput, match="cannot pass 4 GB"):
+        small().render(tmp_path / "run.webp", 50)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "words"),
+    [
+        ("run.jpg", {}, r"run\.jpg.*\.png, \.gif, \.webp, \.mp4"),
+        ("missing/run.gif", {}, "no folder"),
+        ("run.gif", {"steps": -1}, "steps must be"),
+        ("run.gif", {"skip": 1.5}, "skip must be"),
+        ("run.gif", {"every": 0}, "every must be"),
+        ("run.gif", {"fps": 60}, "to 50 for a GIF, not 60"),
+        ("run.mp4", {"fps": float("nan")}, "fps must be"),
+        ("run.mp4", {"fps": "fast"}, "fps must be"),
+        ("run.png", {"cell": 0}, "cell must be"),
+        ("run.png", {"cell": 2, "arrows": True}, "at least 3 pixels"),
+        ("run.mp4", {"cell": 100}, "12000x12000 pixels.*cell of 49 or less"),
+    ],
+)
+def test_bad_input_is_refused_before_the_first_step(tmp_path, name, options, words):
+    world = World.from_preset("foam")
+    with pytest.raises(BadInput, match=words):
+        world.render(tmp_path / name, **{"steps": 5, "skip": 5, **options})
+    assert world.generation == 0
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_mp4_needs_the_video_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    world = small()
+    with pytest.raises(BadInput, match=r"driftbloom\[video\]"):
+        world.render(tmp_path / "run.mp4", 5, skip=5)
+    world.render(tmp_path / "run.webp", 5, cell=1)
+    assert world.generation == 5
