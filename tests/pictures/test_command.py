@@ -12,8 +12,8 @@ def render(*arguments):
 
 
 def test_the_command_writes_what_python_writes(tmp_path):
-    options = ["--set", "size=30", "--steps", "6", "--skip", "2", "--every", "2", "--fps", "10", "--cell", "5", "--arrows", "--marks", "--plain"]
-    result = render("foam", *options, "--out", tmp_path / "command.gif")
+    options = "--set size=30 --steps 6 --skip 2 --every 2 --fps 10 --cell 5 --arrows --marks --plain"
+    result = render("foam", *options.split(), "--out", tmp_path / "command.gif")
     assert (result.exit_code, result.stdout) == (0, f"Wrote {tmp_path / 'command.gif'}, ending at generation 8.\n")
     world = World.from_preset("foam", size=30)
     world.render(tmp_path / "python.gif", 6, skip=2, every=2, fps=10, cell=5, arrows=True, marks=True, plain=True)

@@ -80,14 +80,15 @@ def test_frames_stream(suffix):
     assert len(made) == 12
 
 
-def test_a_field_that_inverts_is_blended_unless_asked(tmp_path):
-    def flicker(**options):
-        world = World.from_preset("archipelago", size=40, birth_neighbors=2, capacity=10)
-        world.render(tmp_path / "run.gif", 6, skip=60, cell=1, **options)
-        return np.abs(np.diff(frames_in(tmp_path / "run.gif")[0][1:], axis=0)).mean()
+def test_a_field_that_inverts_is_shown_in_one_phase_unless_asked(tmp_path):
+    def frames(**options):
+        world = World.from_preset("archipelago", size=40, birth_neighbors=1, capacity=10)
+        world.render(tmp_path / "run.gif", 5, skip=60, cell=1, **options)
+        return np.array(frames_in(tmp_path / "run.gif")[0])
 
-    assert flicker(blend=False) > 150
-    assert flicker() < 20
+    strobing = frames(steady=False)
+    assert np.abs(np.diff(strobing, axis=0)).mean() > 150
+    assert np.array_equal(frames(), strobing[[0, 0, 2, 2, 4, 4]])
 
 
 def test_progress_counts_up_to_all_the_steps(tmp_path):

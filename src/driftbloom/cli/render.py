@@ -19,9 +19,7 @@ Cell = Annotated[
 Arrows = Annotated[bool, typer.Option("--arrows", help="Draw each organism's heading.")]
 Marks = Annotated[bool, typer.Option("--marks", help="Mark births and deaths, in systems whose colours do not.")]
 Plain = Annotated[bool, typer.Option("--plain", help="Colour off: show only which sites are occupied.")]
-Blend = Annotated[
-    bool, typer.Option(help="Blend frames while the field inverts with each, so that it does not strobe.")
-]
+Steady = Annotated[bool, typer.Option(help="Show one phase of a field that inverts every Step, so as not to strobe.")]
 
 
 def render(
@@ -38,7 +36,7 @@ def render(
     arrows: Arrows = False,
     marks: Marks = False,
     plain: Plain = False,
-    blend: Blend = True,
+    steady: Steady = True,
 ) -> None:
     """Write a picture or an animation of a run."""
     from driftbloom.pictures.rendering import checked_output
@@ -48,5 +46,5 @@ def render(
     world = common.open_world(source, settings, pattern, at, history=0)
     style: dict[str, Any] = {"cell": cell, "arrows": arrows, "marks": marks, "plain": plain}
     with common.progress_bar("Rendering") as progress:
-        world.render(out, steps or 0, skip=skip, every=every, fps=fps, blend=blend, progress=progress, **style)
+        world.render(out, steps or 0, skip=skip, every=every, fps=fps, steady=steady, progress=progress, **style)
     print(f"Wrote {out}, ending at generation {world.generation}.")

@@ -9,9 +9,7 @@ from driftbloom.pictures.subject import Subject
 from driftbloom.runs.replay import Progress
 from driftbloom.systems.look import Look
 
-# Blending starts when more than one share of sites flip between frames, and ends below the other, so that a field
-# near the line does not flicker between the two ways of drawing.
-STROBING, CALM = 0.66, 0.6
+STROBING = 2 / 3  # the share of sites that flip; dense flocks in plain motion reach 0.6
 
 
 def pictures_of(world: Subject, skip: int, steps: int, every: int, progress: Progress | None) -> Iterator[Array]:
@@ -28,19 +26,19 @@ def pictures_of(world: Subject, skip: int, steps: int, every: int, progress: Pro
 
 
 def steadied(pictures: Iterator[Array], look: Look) -> Iterator[Array]:
-    """While most of the field flips with each frame, show the flipping sites half faded in both frames.
+    """In place of a picture that inverts the one on show, repeat that one, but never twice running.
 
-    That is the mean of two frames, which stands still when they alternate. Faded tiles follow the plain ones.
+    An inverting field then stays in one phase. The mean of both phases would be a blank grey.
     """
     living = bytes(swatch.alive for swatch in look.swatches).ljust(256, b"\0")
-    before, was_alive, strobing = None, None, False
+
+    def alive(codes: Array) -> Array:
+        return np.frombuffer(codes.tobytes().translate(living), bool)
+
+    shown, held = next(pictures), False
+    yield shown
     for codes in pictures:
-        alive = np.frombuffer(codes.tobytes().translate(living), bool).reshape(codes.shape)
-        shown = codes
-        if before is not None:
-            flipped = alive ^ was_alive
-            strobing = int(np.count_nonzero(flipped)) > (CALM if strobing else STROBING) * codes.size
-            if strobing:
-                shown = np.where(flipped > alive, before, codes) + flipped * np.uint16(len(look.swatches))
+        held = not held and int(np.count_nonzero(alive(codes) ^ alive(shown))) > STROBING * codes.size
+        if not held:
+            shown = codes
         yield shown
-        before, was_alive = codes, alive

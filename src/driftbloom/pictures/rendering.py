@@ -61,7 +61,7 @@ def render(
     arrows: bool = False,
     marks: bool = False,
     plain: bool = False,
-    blend: bool = True,
+    steady: bool = True,
     progress: Progress | None = None,
 ) -> None:
     """Take `skip` Steps and then `steps` more, and write a PNG of the end or a GIF, WebP or MP4 of those `steps`.
@@ -82,4 +82,4 @@ def render(
         skip, steps = skip + steps, 0
     pictures = pictures_of(world, skip, steps, every, progress)
     with atomic(path) as file:
-        kind.write(file, map(tiles.draw, steadied(pictures, look) if blend else pictures), float(fps))
+        kind.write(file, map(tiles.draw, steadied(pictures, look) if steady else pictures), float(fps))

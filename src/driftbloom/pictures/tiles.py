@@ -30,7 +30,7 @@ class Style:
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
-    """A tile for each swatch, then the same again half faded into the stage."""
+    """A tile for each swatch."""
 
     pixels: Array  # uint8 [code, y, x], into the palette
     palette: Array  # uint8 [colour, 3]
@@ -50,9 +50,8 @@ class Tiles:
 
 @lru_cache(maxsize=8)
 def tiles_for(swatches: tuple[Swatch, ...], style: Style) -> Tiles:
-    full = np.stack([_tile(swatch, style) for swatch in swatches])
-    both = np.concatenate([full, (full + _rgb(STAGE)) / 2]).round().astype(np.uint8)
-    strip = Image.fromarray(both.reshape(-1, style.cell, 3)).quantize(256, dither=Image.Dither.NONE)
+    tiles = np.stack([_tile(swatch, style) for swatch in swatches]).round().astype(np.uint8)
+    strip = Image.fromarray(tiles.reshape(-1, style.cell, 3)).quantize(256, dither=Image.Dither.NONE)
     pixels = np.array(strip).reshape(-1, style.cell, style.cell)
     return Tiles(pixels, np.array(strip.getpalette(), np.uint8).reshape(-1, 3)[: int(pixels.max()) + 1])
 
