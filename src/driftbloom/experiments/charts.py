@@ -61,9 +61,10 @@ class Chart:
         self, tally: Tally, x: str | None, y: str | None, held: Mapping[str, int] | None = None, most: int = MOST_BANDS
     ) -> None:
         design, held = tally.design, held or {}
-        if x is not None and (x == y or {x, y} & set(held)):
-            raise BadInput(f"A map needs two different settings that are not held, not {x} and {y}.")
+        if x is not None and x == y:
+            raise BadInput(f"A map needs two different settings, not {x} twice.")
         self.tally, self.x, self.y = tally, bands_of(design, x, most), bands_of(design, y, most)
+        self.done = tally.count
         self.held: dict[str, str] = {}
         shown = np.ones(design.points, bool)
         for name, band in held.items():

@@ -14,10 +14,17 @@ from driftbloom.experiments.folder import parts, read_design, read_part
 from driftbloom.experiments.rows import Quantity, quantities
 from driftbloom.lattice.geometry import Array
 from driftbloom.runs.outcome import Outcome
+from driftbloom.systems.protocol import System
 
 OUTCOMES: tuple[str, ...] = get_args(get_type_hints(Outcome)["kind"])
 SHARES = {f"share_{kind.replace(' ', '_')}": kind for kind in OUTCOMES}
 ROWS_AT_ONCE = 20_000
+
+
+def all_quantities(system: System) -> dict[str, Quantity]:
+    """The measures, and the share of each outcome."""
+    shares = [Quantity(name, f"Share {kind}", f"The share of runs that end “{kind}”.") for name, kind in SHARES.items()]
+    return {it.name: it for it in (*quantities(system), *shares)}
 
 
 class Tally:
@@ -29,11 +36,7 @@ class Tally:
         self.values = {it.name: np.zeros(runs) for it in measured}
         # For each point that has a run, the index of its value on each axis.
         self.places = {axis.name: np.zeros(self.design.points, np.uint32) for axis in self.design.axes}
-        shares = [
-            Quantity(name, f"Share {kind}", f"The share of runs with the outcome “{kind}”.")
-            for name, kind in SHARES.items()
-        ]
-        self.quantities = {it.name: it for it in (*measured, *shares)}
+        self.quantities = all_quantities(self.design.system)
         self._read: set[Path] = set()
         self.refresh()
 
@@ -51,14 +54,24 @@ class Tally:
                 self._read.update(tables)
                 tables, rows = {}, 0
 
-    def estimate(self, quantity: str, runs: Array, groups: Array, sizes: Array) -> intervals.Estimates:
-        """For finished `runs`, each in one of `groups`, which have these `sizes`."""
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.done))
+
+    def of_runs(self, quantity: str, runs: Array) -> Array:
+        """For a share, 1 where a run had that outcome and 0 where not."""
         if quantity not in self.quantities:
             raise unknown("measure", quantity, self.quantities)
-        if quantity in self.values:
-            return intervals.means(groups, self.values[quantity][runs], sizes)
-        hits = self.outcomes[runs] == OUTCOMES.index(SHARES[quantity])
-        return intervals.shares(np.bincount(groups[hits], minlength=len(sizes)), sizes)
+        if quantity in SHARES:
+            return np.asarray(self.outcomes[runs] == OUTCOMES.index(SHARES[quantity]), float)
+        return np.take(self.values[quantity], runs)
+
+    def estimate(self, quantity: str, runs: Array, groups: Array, sizes: Array) -> intervals.Estimates:
+        """For finished `runs`, each in one of `groups`, which have these `sizes`."""
+        values = self.of_runs(quantity, runs)
+        if quantity in SHARES:
+            return intervals.shares(np.bincount(groups, values, len(sizes)), sizes)
+        return intervals.means(groups, values, sizes)
 
     def _take(self, table: Any) -> None:
         runs = table["run"].to_numpy()

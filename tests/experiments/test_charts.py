@@ -1,0 +1,55 @@
+import statistics
+
+import pytest
+
+from driftbloom import BadInput
+from driftbloom.experiments.charts import Chart, bands_of
+from driftbloom.experiments.design import Design
+from driftbloom.experiments.tally import OUTCOMES, Tally
+from tests.experiments.sweeping import SMALL, made_here
+
+
+@pytest.mark.parametrize(("held", "edges"), [({}, {"wrap", "bounded"}), ({"edges": 1}, {"bounded"})])
+def test_each_cell_has_its_own_runs(tmp_path, held, edges):
+    rows = made_here(tmp_path).table().to_pylist()
+    chart = Chart(Tally(tmp_path), "support", "capacity", held)
+    assert (chart.x.labels, chart.y.labels) == (["0", "1", "2", "3"], ["10", "40", "80"])
+    assert chart.pooled == ([] if held else ["edges"])
+    for cell in range(12):
+        place = (cell % 4, [10, 40, 80][cell // 4])
+        own = [it for it in rows if (it["support"], it["capacity"]) == place and it["edges"] in edges]
+        assert chart.runs_in(cell).tolist() == [it["run"] for it in own]
+        assert chart.first_runs()[cell] == own[0]["run"]
+        assert chart.estimate("population").mean[cell] == pytest.approx(statistics.mean(it["population"] for it in own))
+        assert chart.outcomes()[cell].tolist() == [sum(it["outcome"] == kind for it in own) for kind in OUTCOMES]
+
+
+def test_an_unfinished_sweep_fills_in(tmp_path):
+    made_here(tmp_path, runs=range(0))
+    tally = Tally(tmp_path)
+    assert Chart(tally, "capacity", None).sizes.tolist() == [0, 0, 0]
+    made_here(tmp_path, runs=range(10))
+    tally.refresh()
+    assert Chart(tally, "capacity", None).sizes.tolist() == [8, 2, 0]
+
+
+def test_many_values_are_cut_into_bands():
+    design = Design.from_mapping(SMALL | {"vary": {"capacity": {"from": 1, "to": 1000}}})
+    assert bands_of(design, "capacity", 4).labels == ["1\u2013250", "251\u2013500", "501\u2013750", "751\u20131000"]
+
+
+def test_a_sample_falls_into_the_bands_that_hold_its_values(tmp_path):
+    mapping = SMALL | {"replicates": 1, "sample": 64, "vary": {"density": {"from": 0, "to": 1}, "support": [1, 2]}}
+    densities = made_here(tmp_path, mapping).table()["density"].to_pylist()
+    chart = Chart(Tally(tmp_path), "density", None)
+    assert chart.x.labels == ["0\u20130.25", "0.25\u20130.5", "0.5\u20130.75", "0.75\u20131"]
+    assert chart.cells.tolist() == [int(4 * density) for density in densities]
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "held"), [("support", "support", {}), ("stride", None, {}), ("support", None, {"edges": 2})]
+)
+def test_a_map_that_cannot_be_is_refused(tmp_path, x, y, held):
+    made_here(tmp_path, runs=range(1))
+    with pytest.raises(BadInput, match=next(iter(held), x)):
+        Chart(Tally(tmp_path), x, y, held)
