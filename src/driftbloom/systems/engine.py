@@ -25,7 +25,6 @@ SURVEY = (
     "occupancy_key",  # a hash of which sites are occupied
     "state_key",  # a hash of everything that decides the future
 )
-HEADING_TOTALS, CONTACTS, OCCUPANCY_KEY, STATE_KEY = -11, -3, -2, -1
 
 Rows = Array  # a structured array of int64, one ledger row for each Step
 
@@ -101,6 +100,15 @@ def checked(arrays: Mapping[str, Array], name: str, layout: Layout, low: int, hi
     return array
 
 
+def narrowed(stream: Array) -> Array:
+    """A copy of the streams in the smallest type that holds them, which is usually a byte."""
+    return stream.astype(np.min_scalar_type(stream.max()), order="C")
+
+
+def checked_stream(arrays: Mapping[str, Array], layout: Layout) -> Array:
+    return narrowed(checked(arrays, "stream", layout, 0, 2**32 - 1))
+
+
 class Engine(ABC):
     """It starts empty, at generation 0. Its size never changes; `configure` may change all other settings."""
 
@@ -124,13 +132,13 @@ class Engine(ABC):
     def run(self, steps: int, survey: bool = False) -> Rows:
         """Take Steps without looking up. The survey's columns mean nothing unless it is asked for."""
         self._ahead = None
-        table = np.empty((steps, len(self.COLUMNS)), np.int64)
+        table = np.empty(steps * len(self.COLUMNS), np.int64)
         self._run(table, survey)
-        return table.view(self._row_type)[:, 0]
+        return table.view(self._row_type)
 
     def survey(self) -> Rows:
         """The one row of the present, surveyed."""
-        self._survey()
+        self._run(np.empty(0, np.int64), True)
         return self.ledger.copy().view(self._row_type)
 
     def clear_evidence(self) -> None:
@@ -138,6 +146,19 @@ class Engine(ABC):
         self._ahead = None
         self.flags[EVIDENCE] = 0
         self.ledger[POPULATION + 1 :] = 0
+
+    def paint(self, sites: Array, headings: Array) -> Array:
+        """Give life to the empty ones among packed `sites`, and return a mask of them. Heading -1 is drawn."""
+        painted = np.empty(len(sites), np.uint8)
+        sites, headings = np.ascontiguousarray(sites, np.uint32), np.ascontiguousarray(headings, np.int8)
+        self.ledger[POPULATION] += self._paint(sites, headings, painted)
+        return painted.view(bool)
+
+    def erase(self, sites: Array) -> Array:
+        """Empty the distinct packed `sites`, and return a mask of those that were occupied."""
+        erased = self._erase(sites)
+        self.ledger[POPULATION] -= np.count_nonzero(erased)
+        return erased
 
     def restore(self, snapshot: Snapshot) -> None:
         self.clear_evidence()
@@ -156,11 +177,7 @@ class Engine(ABC):
 
     @abstractmethod
     def _run(self, table: Array, survey: bool) -> None:
-        """Plan and commit one Step for each row of `table`, and copy the ledger into it."""
-
-    @abstractmethod
-    def _survey(self) -> None:
-        """Fill in the ledger's survey."""
+        """Plan and commit one Step for each row of `table`, and copy the ledger into it. It may have none."""
 
     @abstractmethod
     def _restore(self, snapshot: Any) -> None:
@@ -171,12 +188,11 @@ class Engine(ABC):
         """Take new rules or edges."""
 
     @abstractmethod
-    def paint(self, sites: Array, headings: Array) -> Array:
-        """Give life to the empty ones among packed `sites`, and return a mask of them. Heading -1 is drawn."""
+    def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
+        """Set `painted` to 1 or 0 for each site, and return how many it painted."""
 
     @abstractmethod
-    def erase(self, sites: Array) -> Array:
-        """Empty the distinct packed `sites`, and return a mask of those that were occupied."""
+    def _erase(self, sites: Array) -> Array: ...
 
     @abstractmethod
     def snapshot(self) -> Snapshot: ...
@@ -204,6 +220,6 @@ class Engine(ABC):
     def origin(self, site: Site) -> Site | Event:
         """Where the occupant of `site` began the last Step, or its birth in that Step. Needs evidence."""
 
-    @abstractmethod
     def witness(self, count: str) -> Site:
         """Where an organism began the last Step that one of the system's stop counts includes. Needs evidence."""
+        raise NotImplementedError("A system that declares stops must find their witnesses.")

@@ -12,13 +12,16 @@ from driftbloom.systems.look import Symbol
 
 MOST_NAMED = 12  # sites in one line of text; the typed record has them all
 
+Fact = tuple[str, str]  # a label and its text
+NO_EVIDENCE = ("Evidence", "none: there has been no Step since the start or the last edit")
+
 
 @dataclass(frozen=True)
 class Section:
     """One phase of a Step, in words. In all text `(x, y)` is a site, and offsets carry signs."""
 
     title: str
-    facts: Sequence[tuple[str, str]]  # label and text
+    facts: Sequence[Fact]
     table: Sequence[Sequence[str]] = ()  # the first row is the header
 
     def lines(self) -> Iterator[str]:

@@ -1,0 +1,105 @@
+"""The engine of Orbital Bloom: two fields that take turns as the present, and the plan between them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from driftbloom.lattice.compile import buffer
+from driftbloom.lattice.geometry import DX, DY, Array, Site, unpack
+from driftbloom.lattice.settings import Layout
+from driftbloom.systems.bloom import kernels
+from driftbloom.systems.bloom.buffers import Law, Plan, Room, Scratch
+from driftbloom.systems.bloom.evidence import Evidence
+from driftbloom.systems.bloom.explain import explain, origin, passage
+from driftbloom.systems.bloom.look import DEATH_CODE, NEWBORN_CODE, SURVIVOR_CODE
+from driftbloom.systems.bloom.orbit import exact_orbit, rough_orbit
+from driftbloom.systems.bloom.planes import Grid
+from driftbloom.systems.bloom.rules import COUNTS, BloomRules
+from driftbloom.systems.bloom.state import BloomSnapshot, heading_of
+from driftbloom.systems.engine import POPULATION, PRESENT, SURVEY, Engine, Event, Passage, narrowed
+from driftbloom.systems.explanation import Explanation
+
+
+class BloomEngine(Engine):
+    COLUMNS = ("generation", *COUNTS, *SURVEY)
+
+    def __init__(self, layout: Layout, rules: BloomRules) -> None:
+        super().__init__(layout, rules)
+        self._stream = np.zeros(layout.width * layout.height, np.uint32)
+        self._frozen_stream: Array | None = None  # only painting changes a stream, so snapshots share one copy
+        self._allocate()
+
+    def _allocate(self) -> None:
+        rules = self.rules
+        self._grid = grid = Grid.around(self.layout, max(rules.radius, rules.stride))
+        self._fields = buffer(grid.size, np.uint8), buffer(grid.size, np.uint8)
+        self._plan = Plan.on(grid)
+        orbit = exact_orbit(rules, grid), rough_orbit(rules)
+        self._arguments = (grid, Law.of(rules), self._fields, *orbit, self._plan, Scratch.on(grid))
+
+    def _field(self, steps_ago: int = 0) -> Array:
+        return self._grid.view(self._fields[self.flags[PRESENT] ^ steps_ago])
+
+    def _run(self, table: Array, survey: bool) -> None:
+        kernels.run(*self._arguments, self.ledger, self.flags, table, survey)
+
+    def configure(self, layout: Layout, rules: BloomRules) -> None:
+        if (layout, rules) != (self.layout, self.rules):
+            field, self.layout, self.rules = self._field(), layout, rules
+            self._allocate()
+            self._field()[:] = field
+
+    def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
+        self._frozen_stream, field = None, self._fields[self.flags[PRESENT]]
+        return kernels.paint(self._grid, self.layout.heading_seed, field, self._stream, sites, headings, painted)
+
+    def _erase(self, sites: Array) -> Array:
+        (x, y), field = unpack(sites), self._field()
+        occupied: Array = field[y, x] != 0
+        field[y, x] = 0
+        return occupied
+
+    def snapshot(self, steps_ago: int = 0) -> BloomSnapshot:
+        if self._frozen_stream is None:
+            self._frozen_stream = narrowed(self._stream.reshape(self.layout.height, -1))
+        field = self._field(steps_ago).copy()
+        return BloomSnapshot(self.layout, self.rules, self.generation - steps_ago, field, self._frozen_stream)
+
+    def previous(self) -> BloomSnapshot:
+        return self.snapshot(1)
+
+    def parse(self, arrays: Mapping[str, Array], generation: int) -> BloomSnapshot:
+        return BloomSnapshot.parse(self.layout, self.rules, generation, arrays)
+
+    def _restore(self, snapshot: BloomSnapshot) -> None:
+        self._field()[:] = snapshot.field
+        self.ledger[POPULATION] = np.count_nonzero(snapshot.field)
+        if snapshot.stream is not self._frozen_stream:
+            self._stream[:], self._frozen_stream = snapshot.stream.ravel(), snapshot.stream
+
+    def picture(self) -> Array:
+        field, view, plan = self._field(), self._grid.view, self._plan
+        codes: Array = (heading_of(field) + SURVIVOR_CODE).view(np.uint8)
+        if self.has_evidence:
+            # Wherever an organism now is, `room` is of the last Step.
+            newborn = (field != 0) & (view(plan.room) > Room.FREE.value) & (view(plan.room) < Room.OCCUPIED.value)
+            codes += newborn * np.uint8(NEWBORN_CODE - SURVIVOR_CODE)
+            y, x = np.divmod(np.flatnonzero((self._field(1) != 0) & (view(plan.survivor) == 0)), self.layout.width)
+            heading, made = heading_of(view(plan.steered)[y, x]), view(plan.microsteps)[y, x]
+            codes[(y + made * DY[heading]) % self.layout.height, (x + made * DX[heading]) % self.layout.width] = (
+                DEATH_CODE
+            )
+        return codes
+
+    def _evidence(self) -> Evidence:
+        return Evidence(self.layout, self.rules, self._field(1), Plan(*map(self._grid.view, self._plan)))
+
+    def explain(self, site: Site) -> Explanation:
+        last = self._evidence() if self.has_evidence else None
+        return explain(site, self.generation, self.ahead()._evidence(), last)
+
+    def passage(self, origin: Site) -> Passage:
+        return passage(self._evidence(), origin)
+
+    def origin(self, site: Site) -> Site | Event:
+        return origin(self._evidence(), site)

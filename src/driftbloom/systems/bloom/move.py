@@ -1,0 +1,58 @@
+"""Phase 3. Organisms stay listed at their original sites: in microstep m they aim m sites from there."""
+
+from driftbloom.lattice.compile import kernel
+from driftbloom.lattice.geometry import Array
+from driftbloom.lattice.lanes import store, where
+from driftbloom.systems.bloom.buffers import Block, Law, Plan, Room, Scratch
+from driftbloom.systems.bloom.planes import Grid, fill_halo, gather, load, offset, several
+
+
+@kernel
+def move(grid: Grid, law: Law, heading: Array, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> None:
+    for microstep in range(1, law.stride + 1):
+        moving = plan.steered if microstep == 1 else scratch.moving
+        fill_halo(grid, moving, microstep)
+        _judge_sites(grid, heading, moving, microstep, plan, scratch, reached)
+        fill_halo(grid, scratch.verdict, microstep)
+        _advance(grid, moving, microstep, plan, scratch, inhabited)
+
+
+@kernel
+def _judge_sites(
+    grid: Grid, heading: Array, moving: Array, microstep: int, plan: Plan, scratch: Scratch, reached: int
+) -> None:
+    """Give each site its verdict on those who aim at it, and let a lone one in."""
+    for index in range(reached):
+        block = scratch.reached[index]
+        outside = load(scratch.inside, block) == 0
+        if microstep == 1:
+            occupied = load(heading, block)
+            room = where(outside, Room.OUTSIDE.value, where(occupied == 0, Room.FREE.value, Room.OCCUPIED.value))
+        else:  # those still moving have left the site before their last
+            occupied = where(gather(grid, moving, block, 2 - microstep) == 0, load(scratch.occupied, block), 0)
+            room = load(plan.room, block)
+        aims = gather(grid, moving, block, -microstep)
+        entering = where(several(aims), 0, aims)
+        verdict = where(occupied == 0, where(several(aims), Block.RIVALS.value, 0), Block.OCCUPANT.value)
+        store(scratch.verdict, block, where(outside, Block.EDGE.value, verdict))
+        store(scratch.occupied, block, occupied | entering)
+        store(plan.room, block, where((entering != 0) & (room == Room.FREE.value), Room.ENTERED.value, room))
+
+
+@kernel
+def _advance(grid: Grid, moving: Array, microstep: int, plan: Plan, scratch: Scratch, inhabited: int) -> None:
+    """Let each organism that still moves read the verdict of the site that it aims at."""
+    for index in range(inhabited):
+        block = scratch.inhabited[index]
+        mine = load(moving, block) & load(scratch.inside, block)
+        verdict = mine & 0
+        for heading in range(8):
+            there = load(scratch.verdict, block + microstep * offset(grid, heading))
+            verdict |= where(mine == 1 << heading, there, 0)
+        mine = where(verdict == Block.NOTHING.value, mine, 0)
+        made = where(mine == 0, 0, 1)
+        if microstep > 1:
+            made, verdict = made + load(plan.microsteps, block), verdict | load(plan.block, block)
+        store(scratch.moving, block, mine)
+        store(plan.microsteps, block, made)
+        store(plan.block, block, verdict)

@@ -1,0 +1,116 @@
+"""The commit of a Step: it writes the next list of organisms from the plan, and decides nothing."""
+
+from driftbloom.lattice.compile import inline, kernel
+from driftbloom.lattice.geometry import Array
+from driftbloom.lattice.lanes import Lanes, loader, store, where
+from driftbloom.lattice.streams import fresh_traits
+from driftbloom.systems.chains.buffers import (
+    CLOCK,
+    COMPASS,
+    COUNTERCLOCKWISE,
+    HEADING,
+    Claim,
+    Law,
+    Organisms,
+    Plan,
+    Scratch,
+)
+from driftbloom.systems.chains.planes import WORDS, Grid, coordinates, copy, flip, list_sites, load
+
+STRETCH = 16  # organisms copied at once
+load_stretch = loader(STRETCH)
+
+
+@inline
+def commit_step(
+    grid: Grid,
+    law: Law,
+    life: Organisms,
+    population: int,
+    deaths: int,
+    generation: int,
+    plan: Plan,
+    scratch: Scratch,
+    after: Organisms,
+    alive: Array,
+    stream: Array,
+) -> tuple[int, int, int]:
+    """`generation` is the new one. Return the counts `population`, `births` and `returns`."""
+    survivors = population - deaths
+    _keep_survivors(law, life, population, deaths, plan, after)
+    copy(plan.occupied, alive)
+    count = _add_returns(life, deaths, generation, plan, after, survivors, alive)
+    births = _add_births(grid, law, generation, plan, scratch, after, count, alive, stream)
+    return count + births, births, count - survivors
+
+
+@inline
+def put_new_life(life: Organisms, index: int, site: int, generation: int, heading: int, counterclockwise: int) -> None:
+    life.site[index] = life.home[index] = site
+    life.entry[index] = generation
+    life.traits[index] = heading << HEADING | heading << COMPASS | counterclockwise << COUNTERCLOCKWISE
+
+
+@inline
+def _tick(law: Law, traits: Lanes) -> Lanes:
+    ticked, turn = traits + (1 << CLOCK), law.turn_step << COMPASS
+    compass = where(traits & 1 << COUNTERCLOCKWISE == 0, traits + turn, traits - turn) & 7 << COMPASS
+    turned = traits & (7 << HEADING | 1 << COUNTERCLOCKWISE) | compass
+    return where(ticked < law.turn_interval << CLOCK, ticked, turned) if law.turn_interval else traits
+
+
+@kernel
+def _keep_survivors(law: Law, life: Organisms, population: int, deaths: int, plan: Plan, after: Organisms) -> None:
+    """Copy whole stretches. One that holds a death is overwritten from there on by the next."""
+    source = passed = 0
+    while source < population:
+        target = source - passed
+        store(after.site, target, load_stretch(plan.destination, source))
+        store(after.home, target, load_stretch(life.home, source))
+        store(after.entry, target, load_stretch(life.entry, source))
+        store(after.traits, target, _tick(law, load_stretch(life.traits, source)))
+        source += STRETCH
+        if passed < deaths and plan.dead[passed] < source:
+            source = plan.dead[passed]
+            while passed < deaths and plan.dead[passed] == source:
+                source, passed = source + 1, passed + 1
+
+
+@kernel
+def _add_returns(
+    life: Organisms, deaths: int, generation: int, plan: Plan, after: Organisms, count: int, alive: Array
+) -> int:
+    for index in range(deaths):
+        organism, returns = plan.dead[index], plan.claim[index] == Claim.RETURNS.value
+        home, traits = life.home[organism], life.traits[organism]
+        put_new_life(after, count, home, generation, traits >> HEADING & 7, traits >> COUNTERCLOCKWISE & 1)
+        flip(alive, home, returns)
+        count += returns
+    return count
+
+
+@kernel
+def _add_births(
+    grid: Grid,
+    law: Law,
+    generation: int,
+    plan: Plan,
+    scratch: Scratch,
+    after: Organisms,
+    count: int,
+    alive: Array,
+    stream: Array,
+) -> int:
+    born, sites, counters = scratch.marked, scratch.picked, scratch.paired
+    for word in range(grid.first, grid.last + grid.row, WORDS):
+        store(born, word, load(plan.proposed, word) & ~load(alive, word))
+        store(alive, word, load(plan.proposed, word) | load(alive, word))
+    births = list_sites(grid, born, scratch.busy, sites)
+    for index in range(births):  # A short loop of its own lets the cache misses overlap.
+        counters[index] = stream[sites[index]]
+        stream[sites[index]] += 1
+    for index in range(births):
+        x, y = coordinates(grid, sites[index])
+        heading, counterclockwise = fresh_traits(law.heading_seed, x, y, counters[index])
+        put_new_life(after, count + index, sites[index], generation, heading, counterclockwise)
+    return births

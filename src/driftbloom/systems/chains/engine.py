@@ -1,0 +1,124 @@
+"""The engine of Drifting Chains: two lists of organisms that take turns as the present, and the plan between them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from driftbloom.lattice.geometry import Array, Site, unpack
+from driftbloom.lattice.settings import Layout
+from driftbloom.systems.chains import kernels
+from driftbloom.systems.chains.buffers import CLOCK, DEAD, ERASED_ROOM, Law, Organisms, Plan, Scratch, most_organisms
+from driftbloom.systems.chains.evidence import Evidence
+from driftbloom.systems.chains.explain import explain, origin, passage
+from driftbloom.systems.chains.look import BLOCKED_CODE, MOVED_CODE, NEWBORN_CODE, RESTED_CODE, RETURNED_CODE
+from driftbloom.systems.chains.planes import Grid, site_at
+from driftbloom.systems.chains.rules import COUNTS, ChainsRules
+from driftbloom.systems.chains.state import ChainsSnapshot, spread
+from driftbloom.systems.engine import POPULATION, PRESENT, SURVEY, Engine, Event, Passage, narrowed
+from driftbloom.systems.explanation import Explanation
+
+MOVE_CODES = np.array([MOVED_CODE, RESTED_CODE, BLOCKED_CODE, BLOCKED_CODE], np.uint8)  # by `Move`
+
+
+class ChainsEngine(Engine):
+    COLUMNS = ("generation", *COUNTS, "largest_body", *SURVEY)
+
+    def __init__(self, layout: Layout, rules: ChainsRules) -> None:
+        super().__init__(layout, rules)
+        self._grid = grid = Grid.around(layout)
+        self._law = Law.of(rules, layout.heading_seed)
+        self._lists = Organisms.blank(most_organisms(grid)), Organisms.blank(most_organisms(grid))
+        self._alive, self._stream = grid.plane(), np.zeros(64 * grid.last, np.uint32)
+        self._draws = np.zeros(1, np.int64)  # the sum of all streams, which tells whether any has changed
+        self._plan, self._scratch = Plan.on(grid), Scratch.on(grid)
+        self._erased = 0  # finding an organism takes a pass over the list, so the erased stay in it for a while
+
+    def _life(self) -> Organisms:
+        """The present list, without the erased, and with its unused end."""
+        life = self._lists[self.flags[PRESENT]]
+        if self._erased:
+            kernels.squeeze(life, self.ledger.item(POPULATION) + self._erased, self._alive, self._scratch.picked)
+            self._erased = 0
+        return life
+
+    def _run(self, table: Array, survey: bool) -> None:
+        if self._erased:
+            self._life()
+        state = self._lists, self._alive, self._stream, self._draws
+        kernels.run(self._grid, self._law, *state, self._plan, self._scratch, self.ledger, self.flags, table, survey)
+
+    def configure(self, layout: Layout, rules: ChainsRules) -> None:
+        if rules.turn_interval != self.rules.turn_interval:
+            self._life().traits[: self.ledger[POPULATION]] &= (1 << CLOCK) - 1
+        if layout.wrap != self.layout.wrap:  # no plane may keep its ghosts
+            self._grid, self._plan = self._grid._replace(wrap=layout.wrap), Plan.on(self._grid)
+            self._alive &= self._grid.inside
+        self.layout, self.rules, self._law = layout, rules, Law.of(rules, layout.heading_seed)
+
+    def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
+        life = self._life() if self._erased > ERASED_ROOM else self._lists[self.flags[PRESENT]]
+        length, seed = self.ledger.item(POPULATION) + self._erased, self.layout.heading_seed
+        count = kernels.paint(
+            self._grid, seed, self.generation, life, length, self._alive, self._stream, sites, headings, painted
+        )
+        self._draws[0] += count
+        return count
+
+    def _erase(self, sites: Array) -> Array:
+        sites = site_at(self._grid, *unpack(sites))
+        occupied: Array = self._alive.view(np.int64)[sites >> 6] >> (sites & 63) & 1 != 0
+        kernels.flip_sites(sites[occupied].astype(np.uint32), self._alive)
+        self._erased += int(np.count_nonzero(occupied))
+        return occupied
+
+    def snapshot(self) -> ChainsSnapshot:
+        return self._freeze(self.generation, self._life().first(self.ledger[POPULATION]))
+
+    def previous(self) -> ChainsSnapshot:
+        evidence = self._evidence()
+        snapshot = self._freeze(self.generation - 1, evidence.life)
+        snapshot.stream[:] -= spread(self._grid, evidence.newborns().site, np.ones(1, np.uint8), np.uint8(0))
+        return snapshot
+
+    def _freeze(self, generation: int, life: Organisms) -> ChainsSnapshot:
+        copy, stream = Organisms(*(column.copy() for column in life)), narrowed(self._grid.view(self._stream))
+        return ChainsSnapshot(self.layout, self.rules, generation, self._grid, copy, stream)
+
+    def parse(self, arrays: Mapping[str, Array], generation: int) -> ChainsSnapshot:
+        return ChainsSnapshot.parse(self.layout, self.rules, generation, self._grid, arrays)
+
+    def _restore(self, snapshot: ChainsSnapshot) -> None:
+        self._erased, self.ledger[POPULATION] = 0, len(snapshot.life.site)
+        for column, values in zip(self._life(), snapshot.life, strict=True):
+            column[: len(values)] = values
+        self._alive[:] = 0
+        kernels.flip_sites(snapshot.life.site, self._alive)
+        self._grid.view(self._stream)[:], self._draws[0] = snapshot.stream, snapshot.stream.sum(dtype=np.int64)
+
+    def picture(self) -> Array:
+        life = self._life().first(self.ledger[POPULATION])
+        codes = np.full(len(life.site), RESTED_CODE, np.uint8)
+        if self.has_evidence:  # the list holds the survivors in their old order, then the returns, then the births
+            evidence = self._evidence()
+            bodies = self._plan.body[: len(evidence.life.site)]
+            codes[: evidence.survivors] = MOVE_CODES.take(self._plan.move.take(bodies[bodies != DEAD]))
+            codes[evidence.survivors :] = RETURNED_CODE
+            codes[evidence.survivors + evidence.counts["returns"] :] = NEWBORN_CODE
+        return spread(self._grid, life.site, codes + (life.traits >> self._law.voting_trait & 7), np.uint8(0))
+
+    def _evidence(self) -> Evidence:
+        counts = dict(zip(self.COLUMNS, self.ledger.tolist(), strict=True))
+        before, after = self._lists[1 - self.flags[PRESENT]], self._lists[self.flags[PRESENT]]
+        return Evidence(self.layout, self.rules, self._grid, self._plan, before, after, counts)
+
+    def explain(self, site: Site) -> Explanation:
+        return explain(site, self.ahead()._evidence(), self._evidence() if self.has_evidence else None)
+
+    def passage(self, origin: Site) -> Passage:
+        return passage(self._evidence(), origin)
+
+    def origin(self, site: Site) -> Site | Event:
+        return origin(self._evidence(), site)
+
+    def witness(self, count: str) -> Site:
+        return self._evidence().witness(count)

@@ -1,0 +1,134 @@
+"""The kernels that the engine calls."""
+
+import numpy as np
+
+from driftbloom.lattice.compile import entry, kernel
+from driftbloom.lattice.geometry import NO_HEADING, Array
+from driftbloom.lattice.lanes import bits, convert, lane, popcount, popcounts, total, where
+from driftbloom.lattice.streams import fresh_traits, mix, mixed
+from driftbloom.systems.chains.buffers import Law, Organisms, Plan, Scratch
+from driftbloom.systems.chains.commit import STRETCH, commit_step, load_stretch, put_new_life
+from driftbloom.systems.chains.plan import plan_step
+from driftbloom.systems.chains.planes import WORDS, Grid, bit, east_of, flip, load, refresh_ghosts, site_at, west_of
+from driftbloom.systems.engine import GENERATION, POPULATION, PRESENT
+from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, write_row
+
+
+@entry
+def run(
+    grid: Grid,
+    law: Law,
+    lists: tuple[Organisms, Organisms],
+    alive: Array,
+    stream: Array,
+    draws: Array,
+    plan: Plan,
+    scratch: Scratch,
+    ledger: Array,
+    flags: Array,
+    table: Array,
+    surveyed: bool,
+) -> None:
+    """Take a Step for each row of the table. With no rows, only survey the present."""
+    for row in range(0, max(1, len(table)), len(ledger)):
+        if len(table):
+            life, after = lists[flags[PRESENT]], lists[1 - flags[PRESENT]]
+            population, generation = ledger[POPULATION], ledger[GENERATION] + 1
+            planned = plan_step(grid, law, life, population, alive, plan, scratch)
+            deaths = planned[0] + planned[1] + planned[2]
+            new = commit_step(grid, law, life, population, deaths, generation, plan, scratch, after, alive, stream)
+            draws[0] += new[1]
+            enter_step(ledger, flags, new + planned)
+        if surveyed:
+            contacts, occupancy_key = _survey_plane(grid, alive)
+            state_key = _survey_organisms(law, lists[flags[PRESENT]], scratch.picked, ledger)
+            enter_survey(ledger, contacts, occupancy_key, mixed(state_key, draws[0]))
+        write_row(ledger, table, row)
+
+
+@kernel
+def _survey_plane(grid: Grid, alive: Array) -> tuple[int, int]:
+    refresh_ghosts(grid, alive)
+    pairs, key = load(alive, 0) & 0, load(alive, 0) & 0
+    for word in range(grid.first, grid.last, WORDS):
+        here, below = load(alive, word) & load(grid.inside, word), word + grid.row
+        for there in (east_of(alive, word), west_of(alive, below), load(alive, below), east_of(alive, below)):
+            pairs += popcounts(here & there)
+        key = mix(key ^ here)
+    occupancy_key = 0
+    for index in range(WORDS):
+        occupancy_key = mixed(occupancy_key, np.int64(lane(key, index)))
+    return 2 * total(pairs), occupancy_key
+
+
+@kernel
+def _survey_organisms(law: Law, life: Organisms, ranks: Array, ledger: Array) -> int:
+    """Total the votes, and hash the organisms in any order. Of `entry`, only the order of cohorts matters."""
+    population, rank, cohort = ledger[POPULATION], 0, life.entry[0]
+    for organism in range(population):
+        rank += life.entry[organism] != cohort
+        ranks[organism], cohort = rank, life.entry[organism]
+    for heading in range(8):
+        ledger[heading_total(ledger, heading)] = 0
+    key = convert(load_stretch(ranks, 0) & 0, np.uint64)
+    for organism in range(population, population + STRETCH):
+        life.site[organism] = 0  # marks the end
+    for first in range(0, population, STRETCH):
+        site, traits = load_stretch(life.site, first), load_stretch(life.traits, first)
+        votes = where(site == 0, 8, traits >> law.voting_trait & 7)
+        for heading in range(8):
+            ledger[heading_total(ledger, heading)] += popcount(bits(votes == heading))
+        places = convert(site, np.uint64) << 32 | convert(load_stretch(life.home, first), np.uint64)
+        nature = convert(load_stretch(ranks, first), np.uint64) << 16 | convert(traits, np.uint64)
+        key += where(site == 0, 0, mix(mix(places) ^ nature))
+    return total(key)  # type: ignore[no-any-return]
+
+
+@entry
+def paint(
+    grid: Grid,
+    seed: int,
+    generation: int,
+    life: Organisms,
+    length: int,
+    alive: Array,
+    stream: Array,
+    sites: Array,
+    headings: Array,
+    painted: Array,
+) -> int:
+    count = 0
+    for index in range(len(sites)):
+        x, y = sites[index] & 0xFFFF, sites[index] >> 16
+        site = site_at(grid, x, y)
+        painted[index] = 1 - bit(alive, site)
+        if painted[index]:
+            drawn, counterclockwise = fresh_traits(seed, x, y, stream[site])
+            heading = drawn if headings[index] == NO_HEADING else headings[index]
+            put_new_life(life, length + count, site, generation, heading, counterclockwise)
+            stream[site] += 1
+            flip(alive, site, 1)
+            count += 1
+    return count
+
+
+@entry
+def flip_sites(sites: Array, alive: Array) -> None:
+    for index in range(len(sites)):
+        flip(alive, sites[index], 1)
+
+
+@entry
+def squeeze(life: Organisms, length: int, alive: Array, erased: Array) -> None:
+    """Drop erased organisms from the list. Of several listed at one site, only the last can be alive."""
+    for organism in range(length - 1, -1, -1):
+        site = life.site[organism]
+        erased[organism] = 1 - bit(alive, site)
+        flip(alive, site, bit(alive, site))
+    kept = 0
+    for organism in range(length):
+        if not erased[organism]:
+            life.site[kept], life.home[kept] = life.site[organism], life.home[organism]
+            life.entry[kept], life.traits[kept] = life.entry[organism], life.traits[organism]
+            flip(alive, life.site[kept], 1)
+            kept += 1

@@ -1,0 +1,96 @@
+"""Phases 3 and 4: groups, their trimming, and the bodies that are left."""
+
+from driftbloom.lattice.compile import inline, kernel
+from driftbloom.lattice.lanes import loader, store, total
+from driftbloom.systems.chains.buffers import DEAD, EVERYONE, NOBODY, Law, Organisms, Plan, Scratch
+from driftbloom.systems.chains.groups import group_at, label_groups
+from driftbloom.systems.chains.planes import WORDS, Grid, append, clear, flip, load, refresh_ghosts
+
+load_votes = loader(8)
+
+
+@inline
+def _cast_vote(law: Law, life: Organisms, organism: int, body: int, plan: Plan) -> None:
+    plan.votes[8 * body + (life.traits[organism] >> law.voting_trait & 7)] += 1
+
+
+@inline
+def _clear_votes(plan: Plan, first: int, end: int) -> None:
+    for index in range(8 * first, 8 * end):
+        plan.votes[index] = 0
+
+
+@kernel
+def find_groups(grid: Grid, law: Law, life: Organisms, population: int, plan: Plan, scratch: Scratch) -> int:
+    """Return the next free number. Votes are counted now, since most groups become bodies as they are."""
+    groups = label_groups(grid, plan.core, DEAD + 1, scratch)
+    _clear_votes(plan, 0, groups)
+    for organism in range(population):
+        plan.group[organism] = plan.body[organism] = group_at(scratch, plan.core, life.site[organism])
+    for organism in range(population):
+        _cast_vote(law, life, organism, plan.group[organism], plan)
+    for group in range(groups):
+        plan.size[group] = total(load_votes(plan.votes, 8 * group))
+    return groups
+
+
+@kernel
+def trim(
+    grid: Grid, law: Law, life: Organisms, population: int, groups: int, plan: Plan, scratch: Scratch
+) -> tuple[int, int, int]:
+    """Take oversized groups out of `core`, and put those of them who are spared in `remnant`.
+
+    Return the numbers of trimmed, spared and *suspects*: all who may die, listed in `plan.dead` for now.
+    """
+    oversized = 0
+    for group in range(DEAD + 1, groups):
+        scratch.excess[group] = plan.size[group] - law.capacity
+        plan.cutoff[group] = NOBODY
+        if scratch.excess[group] > 0:
+            plan.cutoff[group] = EVERYONE  # until the last one who must go is found
+            _clear_votes(plan, group, group + 1)
+            oversized += plan.size[group]
+    plan.cutoff[DEAD], scratch.excess[DEAD] = EVERYONE, 0
+    if oversized + plan.size[DEAD] == 0:
+        return 0, 0, 0
+    suspects = spared = 0
+    for organism in range(population):
+        suspects = append(plan.dead, suspects, organism, plan.cutoff[plan.group[organism]] == EVERYONE)
+    clear(plan.remnant)
+    for index in range(suspects):  # oldest first
+        organism = plan.dead[index]
+        site, entry, group = life.site[organism], life.entry[organism], plan.group[organism]
+        scratch.excess[group] -= 1
+        if scratch.excess[group] == 0:
+            plan.cutoff[group] = entry
+        young = entry > plan.cutoff[group]
+        flip(plan.core, site, group != DEAD)
+        flip(plan.remnant, site, young)
+        spared += young
+    if spared:
+        refresh_ghosts(grid, plan.remnant)
+    return oversized - spared, spared, suspects
+
+
+@kernel
+def find_bodies(
+    grid: Grid, law: Law, life: Organisms, suspects: int, left: int, groups: int, plan: Plan, scratch: Scratch
+) -> int:
+    """Number the pieces of `remnant` after the groups, return it to `core`, and keep only the dead in `plan.dead`."""
+    if left == 0:
+        for index in range(suspects):
+            plan.body[plan.dead[index]] = DEAD
+        return groups
+    bodies, deaths = label_groups(grid, plan.remnant, groups, scratch), 0
+    _clear_votes(plan, groups, bodies)
+    for index in range(suspects):
+        organism = plan.dead[index]
+        plan.body[organism] = group_at(scratch, plan.remnant, life.site[organism])
+    for index in range(suspects):
+        organism = plan.dead[index]
+        body = plan.body[organism]
+        _cast_vote(law, life, organism, body, plan)
+        deaths = append(plan.dead, deaths, organism, body == DEAD)
+    for word in range(grid.first, grid.last, WORDS):
+        store(plan.core, word, load(plan.core, word) | load(plan.remnant, word))
+    return bodies
