@@ -135,11 +135,14 @@ class World:
     def _amend(self, settings: Mapping[str, Any], pattern: Pattern | None) -> None:
         if settings:
             self.configure(**settings)
-        if pattern is not None:
+        if pattern is not None and pattern.cells.size:
             height, width = pattern.cells.shape
-            corner = max(0, self.width - width) // 2, max(0, self.height - height) // 2
-            if pattern.cells.size:
-                self.place(pattern.cells, *corner, pattern.headings)
+            if width > self.width or height > self.height:
+                raise BadInput(
+                    f"The pattern needs a world of at least {width}x{height}; this one is {self.width}x{self.height}. "
+                    f"Set size={max(width, self.width)}x{max(height, self.height)}."
+                )
+            self.place(pattern.cells, (self.width - width) // 2, (self.height - height) // 2, pattern.headings)
 
     @classmethod
     def load(cls, path: FilePath | BinaryIO, *, history: Memory = DEFAULT_BUDGET) -> Self:

@@ -14,6 +14,7 @@ from driftbloom.errors import BadInput
 
 # Each is a module of this package, with one function of the same name.
 COMMANDS = ("presets", "run", "explain", "life", "verify", "render", "sweep")
+TAKE_A_SITE = ("explain", "life")  # there -1 is a site outside the world, not an unknown option
 
 # Plain help, because drawing it with Rich would double the time that it takes.
 app = typer.Typer(
@@ -74,4 +75,5 @@ def _fail(message: str, status: int) -> NoReturn:
 
 
 for _name in COMMANDS:
-    app.command(_name)(_reporting(getattr(import_module(f"driftbloom.cli.{_name}"), _name)))
+    _command = _reporting(getattr(import_module(f"driftbloom.cli.{_name}"), _name))
+    app.command(_name, context_settings={"ignore_unknown_options": _name in TAKE_A_SITE})(_command)

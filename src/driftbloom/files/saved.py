@@ -30,7 +30,10 @@ MAX_BYTES = 4096 * MB  # of the file, and of its contents: the largest world wit
 PIECE = 4 * MB
 
 # What zipfile, zlib and NumPy's header parser raise for bytes that are not what they expect.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError, TokenError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError),
+    *(ValueError, TypeError, LookupError, SyntaxError, TokenError),
+)
 
 
 def write(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot | None) -> None:
