@@ -103,9 +103,9 @@ def test_the_outcome():
 
 
 def test_until_stops_just_before_the_event():
-    halt = answer("run archipelago --set size=60 --until trim --out before.dbw --counts counts.csv")["halt"]
+    halt = answer("run archipelago --set density=0.2 --until trim --out before.dbw --counts counts.csv")["halt"]
     world = World.load("before.dbw")
-    assert world.generation == halt["generation"] == len(Path("counts.csv").read_text().splitlines()) - 1
+    assert world.generation == halt["generation"] == len(Path("counts.csv").read_text().splitlines()) - 1 > 0
     world.step()
     assert world.counts["trimmed"] > 0
     assert answer("run foam --until extinction --steps 3")["halt"] is None
@@ -149,6 +149,7 @@ ENDLESS = "run foam --steps 2000000000"  # so a refusal that came after the run 
         ("run fom --steps 1", "Did you mean 'foam'"),
         ("run foam", "--steps N"),
         ("run foam --steps -1", "steps must be a whole number from 0"),
+        ("run foam --steps ten", "'ten'"),
         ("run foam --at -1", "from 0"),
         (f"{ENDLESS} --set strid=2", "Did you mean 'stride'"),
         (f"{ENDLESS} --set stride", "KEY=VALUE"),

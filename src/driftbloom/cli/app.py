@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from driftbloom.cli.common import BAD_INPUT, FAILED, INTERRUPTED, note
+from driftbloom.cli.interrupts import insisting
 from driftbloom.errors import BadInput
 
 # Each is a module of this package, with one function of the same name.
@@ -49,11 +51,24 @@ def _driftbloom(
     """A laboratory for lattice life in which every cell can say why. With no command, it opens the lab."""
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer's own message about a value, such as `--steps ten`, leaves the value out."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except typer.BadParameter as error:
+            given = self.make_parser(ctx).parse_args(args)[0]
+            if error.param and isinstance(value := given.get(error.param.name or ""), str):
+                error.message = f"{value!r}. {error.message}"
+            raise
+
+
 def _reporting(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def reported(**options: Any) -> None:
         try:
-            command(**options)
+            with insisting():
+                command(**options)
             sys.stdout.flush()
         except BadInput as error:
             _fail(f"Error: {error}", BAD_INPUT)
@@ -76,4 +91,4 @@ def _fail(message: str, status: int) -> NoReturn:
 
 for _name in COMMANDS:
     _command = _reporting(getattr(import_module(f"driftbloom.cli.{_name}"), _name))
-    app.command(_name, context_settings={"ignore_unknown_options": _name in TAKE_A_SITE})(_command)
+    app.command(_name, cls=_Command, context_settings={"ignore_unknown_options": _name in TAKE_A_SITE})(_command)

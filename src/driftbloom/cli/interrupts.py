@@ -1,12 +1,17 @@
-"""Ctrl-C as a request to stop between two Steps, so that what was reached can be saved."""
+"""Ctrl-C: never lost, and in a run a request to stop between two Steps, so that what was reached can be saved."""
 
+import _thread
 import signal
+import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 ECHO_SECONDS = 1.0  # launchers pass one Ctrl-C on as two, and people press it twice
+REPEAT_SECONDS = 0.1
 
 
 @dataclass
@@ -32,3 +37,29 @@ def noting_interrupts() -> Iterator[Interrupt]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def insisting() -> Iterator[None]:
+    """While kernels compile, Ctrl-C can land in a callback from LLVM, which drops it and may then fail. Repeat it."""
+    repeats: list[threading.Timer] = []
+    before = sys.unraisablehook
+
+    def dropped(unraisable: Any) -> None:
+        if isinstance(unraisable.exc_value, KeyboardInterrupt):
+            repeats.append(threading.Timer(REPEAT_SECONDS, _thread.interrupt_main))
+            repeats[-1].start()
+        else:
+            before(unraisable)
+
+    sys.unraisablehook = dropped
+    try:
+        yield
+    except Exception:
+        if repeats:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        sys.unraisablehook = before
+        for repeat in repeats:
+            repeat.cancel()
