@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 
 from driftbloom import pictures
 from driftbloom.errors import BadInput, unknown
-from driftbloom.files import counts, links, saved, sources
+from driftbloom.files import exports, links, saved, sources
 from driftbloom.files.output import FilePath, atomic
-from driftbloom.files.patterns import Pattern, read_pattern, rle
+from driftbloom.files.patterns import Pattern, read_pattern
 from driftbloom.files.reading import opened
-from driftbloom.files.scenarios import scenario_toml
-from driftbloom.files.verification import Verification, differences
+from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.runs import arguments
@@ -136,13 +135,7 @@ class World:
         if settings:
             self.configure(**settings)
         if pattern is not None and pattern.cells.size:
-            height, width = pattern.cells.shape
-            if width > self.width or height > self.height:
-                raise BadInput(
-                    f"The pattern needs a world of at least {width}x{height}; this one is {self.width}x{self.height}. "
-                    f"Set size={max(width, self.width)}x{max(height, self.height)}."
-                )
-            self.place(pattern.cells, (self.width - width) // 2, (self.height - height) // 2, pattern.headings)
+            self.place(pattern.cells, *pattern.centred_in(self.width, self.height), pattern.headings)
 
     @classmethod
     def load(cls, path: FilePath | BinaryIO, *, history: Memory = DEFAULT_BUDGET) -> Self:
@@ -165,15 +158,7 @@ class World:
         state, evidence = world.arrays, world.previous_arrays
         del world  # a large world's engine makes room for the replay's
         world = cls.from_recipe(found.recipe, history=0, progress=progress)
-        wrong, replayed = differences(state, world.arrays), world.fingerprint
-        # A file may rightly lack evidence that the replay has: an edit that changes nothing clears it, unlogged.
-        if evidence is not None:
-            before = world.previous_arrays
-            lost = differences(evidence, before) if before else ["there is no evidence to keep"]
-            wrong += [f"in the last Step, {text}" for text in lost]
-        if found.fingerprint != replayed:
-            wrong.append(f"the fingerprint is {replayed}, not {found.fingerprint}")
-        return Verification(world.generation, found.fingerprint, replayed, wrong)
+        return compare(found.fingerprint, (state, evidence), (world.arrays, world.previous_arrays))
 
     @classmethod
     def from_link(cls, text: str, *, history: Memory = DEFAULT_BUDGET, progress: Progress | None = None) -> Self:
@@ -186,18 +171,10 @@ class World:
 
     def export(self, path: FilePath, progress: Progress | None = None) -> None:
         """Write what the extension says: `.dbw`, a pattern (`.rle`), the scenario (`.toml`) or the counts (`.csv`)."""
-        suffix = Path(path).suffix.lower()
-        if suffix == ".dbw":
+        if Path(path).suffix.lower() == ".dbw":
             self.save(path)
-            return
-        if suffix not in (".rle", ".toml", ".csv"):
-            raise BadInput(f"{path} must end in .dbw, .rle, .toml or .csv.")
-        with atomic(path) as file:
-            if suffix == ".csv":
-                file.writelines(counts.csv(self.system, self.past_batches(progress)))
-            else:
-                text = rle(self.arrays.build("heading")) if suffix == ".rle" else scenario_toml(self.scenario)
-                file.write(text.encode())
+        else:
+            exports.write(path, self.scenario, self.arrays, self.past_batches(progress))
 
     def past_batches(self, progress: Progress | None = None) -> Iterator[Rows]:
         """The rows of every Step from generation 0 to the present, from a replay. This world does not move."""

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from driftbloom.runs.fingerprint import fingerprint
 from driftbloom.systems.engine import Snapshot
+
+Moment = tuple[Snapshot, Snapshot | None]  # a state, and the one before the last Step
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,20 @@ class Verification:
         return "\n  ".join([head, *self.differences])
 
 
-def differences(saved: Snapshot, replayed: Snapshot) -> list[str]:
+def compare(stated: str, saved: Moment, replayed: Moment) -> Verification:
+    """`stated` is the fingerprint in the file."""
+    (state, evidence), (reached, before) = saved, replayed
+    wrong, actual = _differences(state, reached), fingerprint(reached)
+    # A file may rightly lack evidence that the replay has: an edit that changes nothing clears it, unlogged.
+    if evidence is not None:
+        lost = _differences(evidence, before) if before else ["there is no evidence to keep"]
+        wrong += [f"in the last Step, {text}" for text in lost]
+    if stated != actual:
+        wrong.append(f"the fingerprint is {actual}, not {stated}")
+    return Verification(state.generation, stated, actual, wrong)
+
+
+def _differences(saved: Snapshot, replayed: Snapshot) -> list[str]:
     found = []
     for name in saved:
         differs = saved.build(name) != replayed.build(name)
