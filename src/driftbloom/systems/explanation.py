@@ -52,7 +52,10 @@ class Overlay:
         return cls(symbol, np.array(sites, np.int32).reshape(-1, 2))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Overlay) and self.symbol == other.symbol and np.array_equal(self.sites, other.sites)
+        """The order of the sites means nothing: it may follow an engine's storage, which loading changes."""
+        if not isinstance(other, Overlay) or self.symbol != other.symbol:
+            return False
+        return np.array_equal(np.unique(self.sites, axis=0), np.unique(other.sites, axis=0))
 
 
 @dataclass(frozen=True, repr=False)
