@@ -1,7 +1,7 @@
 """How an organism got where it is: its past, replayed backward on an engine of its own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -95,7 +95,7 @@ def _merge_blocks(moments: list[Moment]) -> Iterator[Moment]:
     runs = groupby(enumerate(moments), lambda it: (it[1].kind, it[1].site, it[1].generation - it[0]))
     for _, run in runs:
         first, *rest = (moment for _, moment in run)
-        if rest:
-            yield Moment(first.generation, first.site, first.kind, f"{first.text} Held for {len(rest) + 1} Steps.")
+        if rest and first.kind == "block":
+            yield replace(first, text=f"{first.text} The first of {len(rest) + 1:,} blocks in a row.")
         else:
-            yield first
+            yield from (first, *rest)
