@@ -1,0 +1,47 @@
+"""`driftbloom lab`: the laboratory, in the browser."""
+
+import threading
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from driftbloom.cli.common import SOURCE_HELP, PatternFile, Settings, note, open_world
+
+
+def lab(
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=SOURCE_HELP, show_default=False)] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="By default 8765, or a free one if that is taken.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="H", help="0.0.0.0 lets a phone connect. Any but the default needs a token.")
+    ] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    settings: Settings = None,
+    pattern: PatternFile = None,
+) -> None:
+    """Open the laboratory in the browser."""
+    import webbrowser
+
+    import segno
+
+    from driftbloom.lab.server import Server
+    from driftbloom.lab.tabs import Tabs
+    from driftbloom.systems.registry import DEFAULT_SYSTEM
+
+    # With nothing to open, the first world is made once the page is up, and can show the wait for the kernels.
+    given = source is not None or settings or pattern
+    opening = open_world(source or DEFAULT_SYSTEM.default_preset, settings, pattern, history=0) if given else None
+    server = Server(Tabs(opening), host, port)
+    address, *others = server.addresses
+    print(f"Driftbloom is at {address}", *(f"          and at {other}" for other in others), sep="\n", flush=True)
+    if server.token:
+        with suppress(UnicodeEncodeError):  # an old code page has no block characters
+            segno.make_qr(address).terminal(compact=True)
+            print(flush=True)
+    note("Press Ctrl-C to stop. An open page keeps its world, and brings it back to the next server.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
+    with suppress(KeyboardInterrupt):
+        server.run()

@@ -1,0 +1,92 @@
+/** The context rail's other side: the explanation of the selected site, and the life of its organism. */
+
+import { ask, seek, select, toggleFollow, trace } from "./actions.js";
+import { byId, make, number, onClick } from "./dom.js";
+import { legendItem, section } from "./guide.js";
+import { announce } from "./notices.js";
+import { state, watch } from "./store.js";
+
+/** @import {Section, Site} from "./types.js" */
+
+const PAIR = /(\([-+]?[\d.]+, [-+]?[\d.]+\))/; // a site, an offset or a vector
+const SITE = /^\((\d+), (\d+)\)$/;
+const LONGEST_OPEN_TABLE = 12; // rows
+
+/** Whether the user has opened or closed a table, by its section's title. @type {Map<string, boolean>} */
+const opened = new Map();
+
+/** Text in which every site is a link. @param {string} text @param {(site: Site) => unknown} go */
+function linked(text, go = select) {
+  return text.split(PAIR).map((part, index) => {
+    const site = SITE.exec(part);
+    if (!site) return index % 2 ? make("span", { className: "pair" }, part) : part;
+    return make("button", { className: "link", onclick: () => go([Number(site[1]), Number(site[2])]) }, part);
+  });
+}
+
+/** @param {Section} given */
+function evidence({ title, facts, table }) {
+  const pairs = facts.flatMap(([label, text]) => [make("dt", {}, ...linked(label)), make("dd", {}, ...linked(text))]);
+  const element = section(title, ...(pairs.length ? [make("dl", {}, ...pairs)] : []));
+  if (table.length > 1) element.append(foldedTable(title, table));
+  return element;
+}
+
+/** @param {string} title @param {string[][]} table */
+function foldedTable(title, [header, ...rows]) {
+  const label = make("summary", {}, rows.length === 1 ? "1 row" : `${number(rows.length)} rows`);
+  const details = make("details", { open: opened.get(title) ?? rows.length <= LONGEST_OPEN_TABLE }, label);
+  const head = make("thead", {}, make("tr", {}, ...header.map((text) => make("th", { scope: "col" }, text))));
+  const lines = rows.map((row) => make("tr", {}, ...row.map((text) => make("td", {}, ...linked(text)))));
+  const grid = make("table", {}, head, make("tbody", {}, ...lines));
+  details.append(make("div", { className: "table", tabIndex: 0, role: "group", ariaLabel: title }, grid));
+  label.onclick = () => opened.set(title, !details.open);
+  return details;
+}
+
+function showExplanation() {
+  const { explanation } = state;
+  const focused = ["inspector", "evidence"].some((id) => byId(id).contains(document.activeElement));
+  byId("inspector").hidden = !explanation;
+  byId("evidence").replaceChildren(...(explanation?.sections.map(evidence) ?? []));
+  byId("verdict-text").textContent = explanation?.summary ?? "Pause to see why.";
+  if (!explanation) return;
+  const { site, generation, summary, occupied, mark, overlays } = explanation;
+  byId("site").textContent = `Site (${site.join(", ")}) at generation ${generation}`;
+  byId("summary").replaceChildren(...linked(summary));
+  byId("organism").hidden = !occupied;
+  const symbols = overlays.filter(({ sites }) => sites.rows.length).map(({ symbol }) => symbol);
+  byId("overlay-key").replaceChildren(...[...(mark ? [mark] : []), ...symbols].map(legendItem));
+  announce(`${byId("site").textContent}. ${summary}`);
+  // A link that was followed is gone, and has taken the focus with it.
+  if (focused && !byId("context").contains(document.activeElement)) byId("site").focus();
+}
+
+function showLife() {
+  const { life } = state;
+  byId("life-summary").textContent = life?.summary ?? "";
+  const items = (life?.moments ?? []).map(({ generation, site, text }) => {
+    const where = `${generation} at (${site.join(", ")})`;
+    const onclick = () => seek(generation, site);
+    const link = make("button", { className: "link", ariaLabel: `Generation ${where}`, onclick }, where);
+    return make("li", {}, link, make("span", {}, ...linked(text, (other) => seek(generation, other))));
+  });
+  byId("moments").replaceChildren(...items);
+}
+
+export function startInspector() {
+  onClick("deselect", () => select(null));
+  onClick("follow", toggleFollow);
+  onClick("trace", trace);
+  onClick("close-life", () => ask("trace", { on: false }));
+  watch(["explanation"], showExplanation);
+  watch(["selected"], () => byId("verdict").toggleAttribute("hidden", !state.selected));
+  watch(["life"], showLife);
+  watch(["following"], () => {
+    byId("follow").ariaPressed = String(state.following);
+  });
+  watch(["explanation", "life", "playing"], () => {
+    byId("life").hidden = !state.life || state.playing;
+    byId("guide").hidden = !byId("life").hidden || Boolean(state.explanation);
+  });
+}

@@ -1,0 +1,184 @@
+"""One tab's thread. It runs the tab's commands in order, plays between them, and makes frames for the page."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+from driftbloom.errors import BadInput
+from driftbloom.lab import wire
+from driftbloom.lab.bench import Bench, Cancelled
+from driftbloom.lab.commands import Command, Hello
+from driftbloom.lab.report import Report
+
+LONG_WORK = 0.25  # seconds; quicker work is neither shown nor cancelled
+POLL_SECONDS = 0.03  # while a report waits for something
+MOST_WAITING = 256  # commands without a reply
+FRAMES_AHEAD = 1  # of the page; play makes no frame until the last one has been seen...
+REPLIES_AHEAD = 3  # ...but a reply does not wait for that
+
+
+@dataclass(eq=False)
+class Client:
+    """One connection to a page. The callbacks may be called from any thread."""
+
+    send: Callable[[bytes], None]
+    displace: Callable[[], None]
+    made: int = 0  # frames
+    seen: int = 0
+    unanswered: int = 0
+    replies: list[dict[str, Any]] = field(default_factory=list)
+    report: Report | None = None
+
+
+@dataclass
+class Work:
+    activity: str = "Working"
+    client: Client | None = None
+    command: Command | None = None
+    size: int = 0
+    began: float = 0.0
+    share: float | None = None  # that is done, once the work says so
+    cancelled: bool = False
+
+    @property
+    def is_long(self) -> bool:
+        return monotonic() - self.began > LONG_WORK
+
+    def progress(self, done: int, total: int) -> None:
+        self.share = done / max(total, 1)
+        if self.cancelled and self.is_long:
+            raise Cancelled
+
+
+class Tab:
+    def __init__(self, bench: Bench, settle: Callable[[int], None]) -> None:
+        """`settle` is told how many sites the bench holds after each command."""
+        self.bench, self._settle = bench, settle
+        self.client: Client | None = None
+        self.work: Work | None = None  # in progress
+        self.greeted = False
+        self._queue: deque[Work] = deque()
+        self._news = threading.Condition()
+        self._stale = self._closed = False
+        self._aside = ThreadPoolExecutor(1)
+        threading.Thread(target=self._serve, name="driftbloom tab", daemon=True).start()
+
+    # For the event loop
+
+    def attach(self, client: Client | None) -> None:
+        """With no page, a tab stops all work but the short commands that it has already been given."""
+        with self._news:
+            self.cancel()
+            if self.client and client:
+                self.client.displace()
+            self.client = client
+            self._news.notify()
+
+    def submit(self, client: Client, command: Command, size: int) -> None:
+        with self._news:
+            if client.unanswered >= MOST_WAITING or size + sum(it.size for it in self._queue) > wire.LARGEST_MESSAGE:
+                raise BadInput("Too many requests are waiting. Let the world catch up, or cancel what it is doing.")
+            client.unanswered += 1
+            self._queue.append(Work(command.activity, client, command, size))
+            self._news.notify()
+
+    def note_seen(self, client: Client, seen: int) -> None:
+        with self._news:
+            client.seen = seen
+            self._news.notify()
+
+    def cancel(self) -> None:
+        with self._news:
+            for work in filter(None, [self.work, *self._queue]):
+                work.cancelled = True
+
+    def close(self) -> None:
+        with self._news:
+            self._closed = True
+            self.attach(None)
+
+    # On the tab's thread
+
+    def _serve(self) -> None:
+        while work := self._next():
+            client = self.client
+            if work.command:
+                self._run(work, work.command)
+            elif self.bench.player.wait() == 0:
+                self._play()
+            if client and client.report:
+                client.report.work += monotonic() - work.began
+            if client and self._may_send(client):
+                self._send_frame(client)
+        self._aside.shutdown(cancel_futures=True)
+
+    def _next(self) -> Work | None:
+        """Wait until there is a command to run, a slice to play or a frame to make."""
+        with self._news:
+            self.work = None
+            while not self._closed:
+                client, player = self.client, self.bench.player
+                if not client and player.playing:
+                    self.bench.resume = not player.until
+                    player.pause()
+                if self._queue or player.wait() == 0 or (client and self._may_send(client)):
+                    self.work = self._queue.popleft() if self._queue else Work()
+                    self.work.began = monotonic()
+                    return self.work
+                polling = bool(client and client.report and client.report.has_more)
+                waits = [wait for wait in (player.wait(), POLL_SECONDS if polling else None) if wait is not None]
+                self._news.wait(min(waits, default=None))
+                self._stale |= polling
+            return None
+
+    def _run(self, work: Work, command: Command) -> None:
+        assert work.client
+        if self.bench.system or isinstance(command, Hello):
+            reply = self._guarded(lambda: command.run(self.bench, work.progress))
+        else:
+            reply = {"error": "This tab has no world."}
+        self._settle(self.bench.sites())
+        self.greeted |= bool(self.bench.system) and work.client is self.client
+        work.client.replies.append({"id": command.id, **reply})
+
+    def _play(self) -> None:
+        self._stale = True
+        if error := self._guarded(self.bench.advance).get("error"):
+            self.bench.player.pause()
+            self.bench.notice = error
+
+    def _guarded(self, act: Callable[[], Any]) -> dict[str, Any]:
+        """No failure may end the thread, which holds the only undo history."""
+        try:
+            return {"result": act()}
+        except Cancelled:
+            return {"cancelled": True}
+        except BadInput as error:
+            return {"error": str(error)}
+        except MemoryError:
+            return {"error": "There is not enough memory for that. Try a smaller world."}
+        except Exception as error:
+            logging.getLogger("driftbloom").exception("The lab failed.")
+            return {"error": f"The lab failed: {error!r}"}
+
+    def _may_send(self, client: Client) -> bool:
+        ahead = client.made - client.seen
+        return ahead < REPLIES_AHEAD if client.replies else self._stale and ahead < FRAMES_AHEAD
+
+    def _send_frame(self, client: Client) -> None:
+        client.report = client.report or Report(self.bench, self._aside)
+        outcome = self._guarded(client.report.changes)
+        frame = outcome.get("result", {"notice": outcome.get("error")})
+        self._stale = False
+        if not frame and not client.replies:
+            return
+        with self._news:
+            replies, client.replies = client.replies, []
+            client.unanswered -= len(replies)
+            client.made += 1
+        client.send(wire.pack({**frame, "frame": client.made, "replies": replies}))
