@@ -22,8 +22,9 @@ export function dialog(id) {
  * @param {(Node | string)[]} children
  */
 export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  /** @type {Element} */ (element).append(...children);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  element.append(...children);
   return element;
 }
 
@@ -45,6 +46,13 @@ export function choose(id, value) {
 /** @param {string} id of a group of `.segments` @param {(value: string) => unknown} act */
 export function onChoice(id, act) {
   byId(id).addEventListener("change", (event) => act(/** @type {HTMLInputElement} */ (event.target).value));
+}
+
+/** @param {string} name @param {Blob} contents */
+export function download(name, contents) {
+  const href = URL.createObjectURL(contents);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000); // by when the browser has started to save it
 }
 
 /** @param {HTMLCanvasElement} canvas */

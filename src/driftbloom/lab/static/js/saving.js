@@ -1,22 +1,17 @@
 /** Taking things out: files, pictures, clips and links. */
 
 import { ask } from "./actions.js";
-import { byId, control, dialog, make, onClick } from "./dom.js";
+import { byId, control, dialog, download, onClick } from "./dom.js";
 import { notify } from "./notices.js";
 import { camera } from "./stage.js";
 import { state } from "./store.js";
-
-const DOWNLOAD_MS = 60_000; // for the browser to start a download before its data is let go
 
 /** @param {string} format @param {number} steps of a clip */
 async function save(format, steps = 0) {
   dialog("save-dialog").close();
   const style = { marks: state.marks, arrows: state.arrows && camera.showsArrows, plain: state.colourOff };
   const { result } = await ask("export", { format, steps, ...style });
-  if (!result) return;
-  const href = URL.createObjectURL(new Blob([result.data]));
-  make("a", { href, download: result.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+  if (result) download(result.name, new Blob([result.data]));
 }
 
 async function copyLink() {
