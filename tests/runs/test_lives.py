@@ -170,3 +170,11 @@ def test_a_life_goes_on_through_a_death_and_a_return():
     life = world.life(0, 5)
     assert life.path == [(0, 5), (1, 5), (2, 5), (3, 5), (0, 5)]
     assert told(life) == [(0, (0, 5), "birth"), (0, (0, 5), "entry"), (3, (3, 5), "death"), (3, (0, 5), "return")]
+
+
+def test_a_halt_without_a_step_does_not_bring_cleared_evidence_back():
+    world = staged(BLOOM, (0, 5, 2), (7, 5, 6), death=True, death_above=0)
+    world.step(3)
+    world.erase(9, 9)
+    assert world.run_until("extinction").generation == 3
+    assert world.previous_arrays is None

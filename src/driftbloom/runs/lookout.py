@@ -82,6 +82,7 @@ class Lookout:
             self._lose_track()
         watch = None if self._watch is None else self._watching()
         first, end, final = history.engine.generation, history.timeline.end, self._no_edits_ahead()
+        had_evidence = history.engine.has_evidence
         rows = history.replay.batch(1 if self.followed else steps, watch is not None, self._track)
         event = self._first_event(rows)
         rows = rows[:event]
@@ -92,6 +93,8 @@ class Lookout:
         if first + len(rows) < history.engine.generation:
             history.seek(first + len(rows))
             history.timeline.end = max(end, history.engine.generation)
+            if not len(rows) and not had_evidence:  # an unlogged edit may have cleared it
+                history.engine.clear_evidence()
         else:
             self._pass_edits()
         if event is not None:
