@@ -142,5 +142,6 @@ def test_an_address_with_no_scheduler_is_bad_input(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(BadInput, match="No Dask scheduler answers at"):
-            sweep(SMALL, tmp_path, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
+        for address in (f"127.0.0.1:{deaf.getsockname()[1]}", "tcp://127.0.0.1:port", ""):
+            with pytest.raises(BadInput, match="No Dask scheduler answers at"):
+                sweep(SMALL, tmp_path, scheduler=address)

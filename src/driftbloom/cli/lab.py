@@ -10,7 +10,10 @@ from driftbloom.cli.common import SOURCE_HELP, PatternFile, Settings, note, open
 
 
 def lab(
-    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=SOURCE_HELP, show_default=False)] = None,
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[SOURCE]", help=f"{SOURCE_HELP} A sweep's folder opens its atlas.", show_default=False),
+    ] = None,
     port: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=65535, help="By default 8765, or a free one if that is taken.")
     ] = None,
@@ -26,14 +29,18 @@ def lab(
 
     import segno
 
+    from driftbloom.lab import atlas
     from driftbloom.lab.server import Server
     from driftbloom.lab.tabs import Tabs
     from driftbloom.systems.registry import DEFAULT_SYSTEM
 
+    if folder := atlas.folder_named(source):
+        source = None
+    routes = atlas.routes(folder)
     # With nothing to open, the first world is made once the page is up, and can show the wait for the kernels.
     given = source is not None or settings or pattern
     opening = open_world(source or DEFAULT_SYSTEM.default_preset, settings, pattern, history=0) if given else None
-    server = Server(Tabs(opening), host, port)
+    server = Server(Tabs(opening), host, port, routes)
     address, *others = server.addresses
     print(f"Driftbloom is at {address}", *(f"          and at {other}" for other in others), sep="\n", flush=True)
     if server.token:

@@ -14,10 +14,12 @@ from typing import Any
 
 import dask.config
 from distributed import Client, LocalCluster
+from distributed.comm import get_address_host_port
 
 from driftbloom.errors import BadInput
 from driftbloom.experiments import worker
 from driftbloom.experiments.rows import build, mismatch
+from driftbloom.systems.protocol import System
 
 CONNECT_SECONDS = 10
 RESTARTS = 5  # of a local worker in quick succession, before the sweep gives up
@@ -48,6 +50,7 @@ class Cluster:
 @contextmanager
 def remote(address: str) -> Iterator[Cluster]:
     try:
+        get_address_host_port(address)  # a Client that meets a malformed address hangs when it is collected
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BadInput(f"No Dask scheduler answers at {address!r}: {error}") from None
@@ -68,8 +71,8 @@ def _compare(answers: dict[str, object], ours: str) -> None:
 
 
 @contextmanager
-def local(workers: int, prepare: Callable[[], object]) -> Iterator[Cluster]:
-    """A scheduler in this process and a process for each worker, all on loopback. `prepare` runs as they start."""
+def local(workers: int, system: System) -> Iterator[Cluster]:
+    """A scheduler in this process and a process for each worker, all on loopback."""
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(worker.QUIET))
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftbloom-", ignore_cleanup_errors=True))
@@ -83,10 +86,17 @@ def local(workers: int, prepare: Callable[[], object]) -> Iterator[Cluster]:
         )
         stack.enter_context(scheduler)
         # -P keeps files in the current folder, such as a user's random.py, from standing in for modules.
-        command = [sys.executable, "-P", "-m", worker.__name__, scheduler.scheduler_address, folder]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            worker.__name__,
+            scheduler.scheduler_address,
+            folder,
+            system.default_preset,
+        ]
         keepers = [stack.enter_context(Keeper(command)) for _ in range(workers)]
         client = stack.enter_context(Client(scheduler.scheduler_address, set_as_default=False))
-        prepare()
         yield Cluster(client, None, lambda: not any(keeper.is_alive() for keeper in keepers))
 
 

@@ -1,6 +1,5 @@
 """Running a sweep from start to finish, or from where it stopped."""
 
-from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
@@ -11,12 +10,10 @@ from driftbloom.experiments.charts import Chart, default_axes
 from driftbloom.experiments.design import Design
 from driftbloom.experiments.dispatch import dispatch
 from driftbloom.experiments.folder import DIAGRAM, SUMMARY, Recorder, recording
-from driftbloom.experiments.rows import row
 from driftbloom.experiments.summary import write_summary
 from driftbloom.experiments.tally import Tally
 from driftbloom.files.output import atomic
 from driftbloom.runs.replay import Progress
-from driftbloom.runs.scenario import Scenario
 
 FLUSH_SECONDS = 0.6  # with the time that a task may hold a row, this puts it on disk within 2 s
 
@@ -26,18 +23,12 @@ def conduct(design: Design, folder: Path, scheduler: str | None, workers: int | 
         progress(recorder.count, design.runs)
         if left := design.runs - recorder.count:
             if scheduler is None:
-                connection = cluster.local(min(workers or CPU_COUNT, left), lambda: _compile(design))
+                connection = cluster.local(min(workers or CPU_COUNT, left), design.system)
             else:
                 connection = cluster.remote(scheduler)
             with connection as connected:
                 _record(connected, recorder, progress)
         _report(folder)
-
-
-def _compile(design: Design) -> None:
-    """Make one short run here, so that the workers find its kernels in the cache instead of each compiling them."""
-    usual = Scenario.from_preset(design.system.default_preset)
-    row(replace(design, first=usual, fixed={}, axes=(), sample=None, steps=1, measure_from=0), 0)
 
 
 def _record(connected: cluster.Cluster, recorder: Recorder, progress: Progress) -> None:

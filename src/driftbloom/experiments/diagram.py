@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
-from matplotlib.colors import ListedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from driftbloom.experiments.charts import Bands, Chart
 from driftbloom.experiments.tally import OUTCOMES
@@ -64,18 +64,16 @@ def _line(axes: Any, chart: Chart, name: str) -> None:
 
 def _outcomes(axes: Any, chart: Chart) -> None:
     counts = chart.outcomes()
+    style: dict[str, Any] = {"cmap": ListedColormap(OUTCOME_COLOURS), "norm": Normalize(-0.5, len(OUTCOMES) - 0.5)}
     if chart.y.name is None:
         shares = counts / chart.sizes.clip(1)[:, None]
         for share, top, colour in zip(shares.T, shares.cumsum(axis=1).T, OUTCOME_COLOURS, strict=True):
             axes.bar(range(len(share)), share, bottom=top - share, color=colour)
     else:
-        _cells(axes, chart, counts.argmax(axis=1), cmap=ListedColormap(OUTCOME_COLOURS), vmin=0, vmax=len(OUTCOMES) - 1)
+        _cells(axes, chart, counts.argmax(axis=1), **style)
     axes.set_title("Share of each outcome" if chart.y.name is None else "Most common outcome", loc="left")
-    keys = [
-        Patch(color=colour, label=kind.replace(" ", "\n"))
-        for kind, colour in zip(OUTCOMES, OUTCOME_COLOURS, strict=True)
-    ]
-    axes.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=8, handlelength=1)
+    key = axes.figure.colorbar(ScalarMappable(**style), ax=axes)
+    key.set_ticks(range(len(OUTCOMES)), labels=[kind.replace(" ", "\n") for kind in OUTCOMES], fontsize=8)
 
 
 def _ticks(axis: Any, bands: Bands) -> None:

@@ -27,7 +27,9 @@ class Results:
         """A PyArrow table with a row for each finished run, in the order of their numbers."""
         if not (files := parts(self.folder)):
             return pa.table({name: [] for name in columns or ["run"]})
-        table = pq.read_table(files, columns=columns and list(dict.fromkeys(["run", *columns]))).sort_by("run")
+        table = pq.read_table(
+            files, partitioning=None, columns=columns and list(dict.fromkeys(["run", *columns]))
+        ).sort_by("run")
         return table.select(columns) if columns else table
 
     def world(self, run: int) -> World:

@@ -1,4 +1,4 @@
-"""One worker of the local cluster: `python -m driftbloom.experiments.worker ADDRESS FOLDER`.
+"""One worker of the local cluster: `python -m driftbloom.experiments.worker ADDRESS FOLDER PRESET`.
 
 It is a program of its own, so a user's script is not imported again and needs no `__main__` guard.
 """
@@ -8,9 +8,14 @@ import os
 import signal
 import sys
 import threading
+from pathlib import Path
 
 import dask.config
+import locket
 from distributed import Worker
+
+from driftbloom.experiments.design import Design
+from driftbloom.experiments.rows import row
 
 LOOPBACK = "127.0.0.1"
 # Dask's own instruments would take several percent of the cores.
@@ -33,6 +38,16 @@ def end_with_parent() -> None:
     os._exit(0)
 
 
+def load_kernels(folder: Path, preset: str) -> None:
+    """One worker makes a short run alone. If that compiles, the others then find the kernels in the cache."""
+    short = Design.from_mapping({"preset": preset, "steps": 1})
+    with locket.lock_file(str(folder / "kernels.lock")):
+        if not (folder / "kernels").exists():
+            row(short, 0)
+            (folder / "kernels").touch()
+    row(short, 0)
+
+
 async def serve(scheduler: str, folder: str) -> None:
     async with Worker(
         scheduler,
@@ -50,4 +65,6 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
     dask.config.set(QUIET)
-    asyncio.run(serve(*sys.argv[1:]))
+    address, scratch, preset_name = sys.argv[1:]
+    load_kernels(Path(scratch), preset_name)
+    asyncio.run(serve(address, scratch))

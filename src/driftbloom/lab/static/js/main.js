@@ -1,5 +1,6 @@
 /** Starts every part of the page, and then the connection. */
 
+import { startNearby } from "../atlas/nearby.js";
 import { ask } from "./actions.js";
 import { connect } from "./connection.js";
 import { startControls } from "./controls.js";
@@ -40,6 +41,7 @@ startInspector();
 startKeys();
 startOpening();
 startSaving();
+startNearby();
 
 watch(["picture"], () => document.body.classList.toggle("starting", !state.picture));
 
