@@ -60,6 +60,7 @@ function writeAddress() {
   const holds = others().map((name) => [`at.${name}`, held[name]]);
   const pairs = [...Object.entries(shown), ...holds].map((pair) => pair.map(String));
   history.replaceState(null, "", `?${new URLSearchParams(pairs)}`);
+  sessionStorage.setItem("atlas", location.search); // for the laboratory's link back
 }
 
 function others() {
@@ -120,7 +121,7 @@ function load() {
 function draw() {
   const means = chart.cells.map((cell) => cell.mean).filter((mean) => mean !== null);
   const [least, most] = means.length ? [Math.min(...means), Math.max(...means)] : [0, 0];
-  const format = formatFor(most);
+  const format = formatFor(most || 1);
   const heat = shown.view === "heat";
   const thumbnails = new Thumbnails();
   cells = chart.cells.map((cell, index) => {
@@ -194,7 +195,7 @@ function select(index) {
 }
 
 async function start() {
-  sessionStorage.setItem("atlas", "seen");
+  sessionStorage.setItem("atlas", location.search);
   sweep = await answer("sweep", {});
   if (!sweep) {
     byId("title").textContent = "No sweep is open";

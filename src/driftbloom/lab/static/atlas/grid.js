@@ -5,6 +5,7 @@ import { clamp, make } from "../js/dom.js";
 /** @typedef {{title: string, labels: string[]}} Axis The title is empty when the map has only one. */
 
 const MOST_LABELS = 16;
+const [LETTER, LINE, TITLE] = [7.5, 17, 36]; // pixels that an axis needs
 
 /** @type {Record<string, [number, number]>} */
 const MOVES = {
@@ -38,7 +39,12 @@ export function drawGrid(map, x, y, cells, current) {
   for (let row = rows - 1; row >= 0; row--) board.append(...cells.slice(row * columns, (row + 1) * columns));
   map.style.setProperty("--columns", String(columns));
   map.style.setProperty("--rows", String(rows));
-  map.replaceChildren(make("div", { className: "plot" }, ...axis(y, "y"), board, ...axis(x, "x")));
+  const left = TITLE + lengthOf(y);
+  const crowded = (lengthOf(x) + 2) * Math.min(columns, MOST_LABELS) > map.clientWidth - left;
+  map.style.setProperty("--left", `${left}px`);
+  map.style.setProperty("--below", `${TITLE + (crowded ? lengthOf(x) : LINE)}px`);
+  const className = crowded ? "plot crowded" : "plot";
+  map.replaceChildren(make("div", { className }, ...axis(y, "y"), board, ...axis(x, "x")));
   markCurrent(cells, current);
   if (hadFocus) cells[current].focus({ preventScroll: true });
   board.onkeydown = (event) => {
@@ -58,13 +64,16 @@ export function markCurrent(cells, current) {
   for (const [index, cell] of cells.entries()) cell.tabIndex = index === current ? 0 : -1;
 }
 
+/** Of the longest label. @param {Axis} axis */
+function lengthOf({ labels }) {
+  return LETTER * Math.max(...labels.map((label) => label.length));
+}
+
 /** Hidden from screen readers, since each cell says its own settings. @param {Axis} given @param {string} name */
 function axis({ title, labels }, name) {
-  const widest = Math.max(...labels.map((label) => label.length));
   const every = Math.ceil(labels.length / MOST_LABELS);
   const ticks = labels.map((label, index) => make("span", {}, index % every ? "" : label));
   const strip = make("div", { className: `ticks ${name}`, ariaHidden: "true" }, ...ticks);
-  strip.classList.toggle("crowded", (widest * labels.length) / every > (innerWidth > 900 ? 60 : 34));
   return [make("div", { className: `title ${name}`, ariaHidden: "true" }, title), strip];
 }
 

@@ -57,7 +57,8 @@ async function hop(text) {
 }
 
 export async function startNearby() {
-  const firstVisit = !location.hash && !sessionStorage.getItem("atlas");
+  const lastMap = sessionStorage.getItem("atlas");
+  const firstVisit = !location.hash && lastMap === null;
   onClick("nearby", () => {
     byId("nearby-map").replaceChildren();
     dialog("nearby-dialog").showModal();
@@ -73,6 +74,7 @@ export async function startNearby() {
   }
   if (!(await answer("sweep", {}).catch(() => null))) return;
   byId("to-atlas").hidden = false;
-  sessionStorage.setItem("atlas", "seen");
+  byId("to-atlas").setAttribute("href", `/atlas/${lastMap ?? ""}`);
+  sessionStorage.setItem("atlas", lastMap ?? "");
   if (firstVisit) location.replace("/atlas/");
 }
