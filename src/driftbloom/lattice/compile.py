@@ -21,7 +21,7 @@ CACHE_LINE = 64
 
 def kernel(function: Function) -> Function:
     """A loop that other kernels call."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    return cast(Function, register_jitable(**OPTIONS, forceinline=False)(function))
 
 
 def inline(function: Function) -> Function:
