@@ -20,7 +20,7 @@ CACHE_LINE = 64
 
 
 def kernel(function: Function) -> Function:
-    """A loop that other kernels call."""
+    """A loop that other kernels call. Left unsaid, `forceinline` would be inherited from the caller."""
     return cast(Function, register_jitable(**OPTIONS, forceinline=False)(function))
 
 
@@ -60,7 +60,8 @@ def buffer(length: int, dtype: Any) -> Array:
     """Zeros that start on a cache line. Pages that are never touched cost no memory."""
     raw = np.zeros(length * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
     skip = -raw.__array_interface__["data"][0] % CACHE_LINE
-    return raw[skip : skip + len(raw) - CACHE_LINE].view(dtype)
+    aligned: Array = raw[skip : skip + len(raw) - CACHE_LINE].view(dtype)
+    return aligned
 
 
 def round_up(number: int, multiple: int) -> int:

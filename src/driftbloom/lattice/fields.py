@@ -34,7 +34,7 @@ def _sow(
     for y in range(band[0], band[1]):
         for x in range(width):
             q = (2 * x + 1 - width) ** 2 + (2 * y + 1 - height) ** 2
-            chance = (draw(seed, FIELD_LANE, x, y, 0) >> 11 & (2**53 - 1)) * 2.0**-53
+            chance = (draw(seed, FIELD_LANE, np.uint64(x), np.uint64(y), np.uint64(0)) >> 11) * 2.0**-53
             sites[count] = y << 16 | x
             count += (shape[0] <= 16 * q) & (16 * q <= shape[1]) & (chance < density)
     return count

@@ -10,6 +10,8 @@ from driftbloom.lattice.geometry import NO_HEADING, UNIT_X, UNIT_Y
 
 TIE = 1e-9
 ROOT_HALF = 0.5**0.5
+# A vote of n that is no tie misses one by about 1 / n at least, so below this floats decide it, and sooner.
+FEW_VOTES = 2**12
 
 # By 8 * (a diagonal is nearest) + 4 * (|x| > |y|) + 2 * (x < 0) + (y < 0).
 OCTANTS = np.array([4, 0, 4, 0, 2, 2, 6, 6, 3, 1, 5, 7, 3, 1, 5, 7])
@@ -41,6 +43,8 @@ def voted_direction(votes: Any, at: int) -> Any:
     """
     rising, falling = votes[at + 1] - votes[at + 5], votes[at + 3] - votes[at + 7]
     xa, xb, ya, yb = votes[at + 2] - votes[at + 6], rising + falling, votes[at + 4] - votes[at], falling - rising
+    if abs(xa) + abs(xb) + abs(ya) + abs(yb) < FEW_VOTES:
+        return nearest_direction(xa + xb * ROOT_HALF, ya + yb * ROOT_HALF)
     west, north = _signed_like(xa, xb) < 0, _signed_like(ya, yb) < 0
     xa, xb, ya, yb = xa * (1 - 2 * west), xb * (1 - 2 * west), ya * (1 - 2 * north), yb * (1 - 2 * north)
     wide = _signed_like(xa - ya, xb - yb) > 0

@@ -37,7 +37,7 @@ def _find_parents(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited:
     parents = 0
     for index in range(inhabited):
         block = scratch.inhabited[index]
-        combined = where(matches(law.fertile, load(plan.count, block)), load(plan.survivor, block), 0)
+        combined = where(matches(law.fertile, load(plan.moore, block)), load(plan.survivor, block), 0)
         store(plan.child, block, combined & 0)
         if bits(combined != 0):
             combined = where(combined == 0, 0, _vote(grid, plan.steered, block))

@@ -47,16 +47,17 @@ class Law(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Byte planes. All but `room` describe the organism that began the Step at a site, and mean nothing elsewhere."""
+    """Byte planes. The first seven describe the organism that began the Step at a site, and mean nothing elsewhere."""
 
-    count: Array  # its Moore count
+    moore: Array  # its Moore count
     steered: Array  # its new heading
     microsteps: Array
     block: Array  # a `Block`
     survivor: Array  # its new heading, or 0 if it dies
     combined: Array  # its combined heading, or 0 if it is no parent
     child: Array  # the direction of its child, or 0
-    room: Array  # a `Room`, for each site next to an organism
+    room: Array  # a `Room`, for each site within reach of an organism
+    ended: Array  # for each such site, the new heading of whoever ends there, dead or alive
 
     @classmethod
     def on(cls, grid: Grid) -> "Plan":
@@ -68,23 +69,22 @@ class Plan(NamedTuple):
 class Scratch(NamedTuple):
     inside: Array  # 0xFF in the world and 0 in the margin
     moving: Array  # planes
-    occupied: Array
     verdict: Array
     options: Array
     claim: Array
     inhabited: Array  # lists of blocks: those with organisms,
     reached: Array  # those that organisms or children can get to,
     parents: Array  # and those with parents still at work
-    was_inhabited: Array  # a flag for each block
-    is_reached: Array
+    is_inhabited: Array  # flags for each block
+    has_life: Array  # in the halo too
 
     @classmethod
     def on(cls, grid: Grid) -> "Scratch":
         blocks = grid.size // BLOCK
         scratch = cls(
-            *(buffer(grid.size, np.uint8) for _ in range(6)),
+            *(buffer(grid.size, np.uint8) for _ in range(5)),
             *(np.zeros(blocks, np.uint32) for _ in range(3)),
-            *(np.zeros(blocks, np.uint8) for _ in range(2)),
+            *(np.zeros(blocks + 2 * BLOCK, np.uint8) for _ in range(2)),
         )
         grid.view(scratch.inside)[:] = 0xFF
         scratch.verdict[:] = Block.EDGE

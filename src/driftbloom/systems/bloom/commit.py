@@ -2,42 +2,54 @@
 
 from driftbloom.lattice.compile import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import bits, store, where
+from driftbloom.lattice.lanes import Lanes, bits, store, where
 from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
+from driftbloom.systems.bloom.plan import Counts
 from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, gather, load, offset, wipe
 
 
 @inline
 def commit_step(
-    grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int, births: int, after: Array
+    grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int, counts: Counts, after: Array
 ) -> None:
-    _place_stayers(grid, plan, scratch, after)
-    for distance in range(1, law.stride + 1):
-        _place_movers(grid, distance, plan, scratch, inhabited, reached, after)
+    deaths, births = counts[-2:]
+    _place_survivors(grid, plan, scratch, inhabited, reached, after)
+    if deaths and not law.protection:
+        for distance in range(1, law.stride + 1):
+            _remove_dead_movers(grid, distance, plan, scratch, inhabited, reached, after)
     if births:
         _place_children(grid, plan, scratch, reached, after)
 
 
+@inline
+def _dead(plan: Plan, block: int, microsteps: int) -> Lanes:
+    """The headings of those who die after this many microsteps."""
+    dying = load(plan.steered, block) ^ load(plan.survivor, block)
+    return where(load(plan.microsteps, block) == microsteps, dying, 0)
+
+
 @kernel
-def _place_stayers(grid: Grid, plan: Plan, scratch: Scratch, after: Array) -> None:
+def _place_survivors(grid: Grid, plan: Plan, scratch: Scratch, inhabited: int, reached: int, after: Array) -> None:
+    """Put everyone where they end, but for those who die without moving."""
     for block in range(grid.first, grid.last, BLOCK):
-        if scratch.was_inhabited[block // BLOCK]:
-            store(after, block, where(load(plan.microsteps, block) == 0, load(plan.survivor, block), 0))
-        elif bits(load(after, block) != 0):
-            wipe(after, block)
+        wipe(after, block)
+    for index in range(reached):
+        store(after, scratch.reached[index], load(plan.ended, scratch.reached[index]))
+    for index in range(inhabited):
+        block = scratch.inhabited[index]
+        store(after, block, load(after, block) & ~_dead(plan, block, 0))
 
 
 @kernel
-def _place_movers(
+def _remove_dead_movers(
     grid: Grid, distance: int, plan: Plan, scratch: Scratch, inhabited: int, reached: int, after: Array
 ) -> None:
     for index in range(inhabited):
-        block = scratch.inhabited[index]
-        store(scratch.moving, block, where(load(plan.microsteps, block) == distance, load(plan.survivor, block), 0))
+        store(scratch.moving, scratch.inhabited[index], _dead(plan, scratch.inhabited[index], distance))
     fill_halo(grid, scratch.moving, distance)
     for index in range(reached):
         block = scratch.reached[index]
-        store(after, block, load(after, block) | gather(grid, scratch.moving, block, -distance))
+        store(after, block, load(after, block) & ~gather(grid, scratch.moving, block, -distance))
 
 
 @kernel

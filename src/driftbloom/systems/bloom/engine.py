@@ -86,9 +86,8 @@ class BloomEngine(Engine):
             codes += newborn * np.uint8(NEWBORN_CODE - SURVIVOR_CODE)
             y, x = np.divmod(np.flatnonzero((self._field(1) != 0) & (view(plan.survivor) == 0)), self.layout.width)
             heading, made = heading_of(view(plan.steered)[y, x]), view(plan.microsteps)[y, x]
-            codes[(y + made * DY[heading]) % self.layout.height, (x + made * DX[heading]) % self.layout.width] = (
-                DEATH_CODE
-            )
+            x, y = (x + made * DX[heading]) % self.layout.width, (y + made * DY[heading]) % self.layout.height
+            codes[y, x] = DEATH_CODE
         return codes
 
     def _evidence(self) -> Evidence:

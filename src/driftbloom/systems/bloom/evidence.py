@@ -118,7 +118,7 @@ class Evidence:
         )
 
     def organism(self, origin: Site) -> Organism:
-        rules, count, dies = self.rules, int(self.plan.count[origin.y, origin.x]), self.dies(origin)
+        rules, count, dies = self.rules, int(self.plan.moore[origin.y, origin.x]), self.dies(origin)
         death_matches = rules.death_above < count < rules.death_below
         return Organism(
             origin=origin,

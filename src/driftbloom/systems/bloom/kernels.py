@@ -3,9 +3,9 @@
 import numpy as np
 
 from driftbloom.lattice.compile import entry, kernel
-from driftbloom.lattice.geometry import NO_HEADING, Array
+from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.lanes import bits, convert, popcount, total, where
-from driftbloom.lattice.streams import fresh_traits, mixed
+from driftbloom.lattice.streams import mixed, painted_traits
 from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
 from driftbloom.systems.bloom.commit import commit_step
 from driftbloom.systems.bloom.orbit import Exact, Rough
@@ -34,7 +34,7 @@ def run(
         if len(table):
             heading, after = fields[flags[PRESENT]], fields[1 - flags[PRESENT]]
             counts, inhabited, reached = plan_step(grid, law, heading, exact, rough, plan, scratch)
-            commit_step(grid, law, plan, scratch, inhabited, reached, counts[-1], after)
+            commit_step(grid, law, plan, scratch, inhabited, reached, counts, after)
             enter_step(ledger, flags, counts)
         if surveyed:
             survey(grid, fields[flags[PRESENT]], scratch.inside, ledger)
@@ -72,8 +72,8 @@ def paint(grid: Grid, seed: int, field: Array, stream: Array, sites: Array, head
         site = grid.origin + y * grid.pitch + x
         painted[index] = field[site] == 0
         if painted[index]:
-            drawn, _ = fresh_traits(seed, x, y, stream[y * grid.width + x])
+            heading, _ = painted_traits(seed, x, y, stream[y * grid.width + x], headings[index])
             stream[y * grid.width + x] += 1
-            field[site] = 1 << (drawn if headings[index] == NO_HEADING else headings[index])
+            field[site] = 1 << heading
             count += 1
     return count

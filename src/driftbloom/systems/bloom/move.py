@@ -1,41 +1,51 @@
 """Phase 3. Organisms stay listed at their original sites: in microstep m they aim m sites from there."""
 
-from driftbloom.lattice.compile import kernel
+from driftbloom.lattice.compile import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import store, where
+from driftbloom.lattice.lanes import Lanes, store, where
 from driftbloom.systems.bloom.buffers import Block, Law, Plan, Room, Scratch
 from driftbloom.systems.bloom.planes import Grid, fill_halo, gather, load, offset, several
 
 
 @kernel
-def move(grid: Grid, law: Law, heading: Array, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> None:
+def move(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> None:
     for microstep in range(1, law.stride + 1):
         moving = plan.steered if microstep == 1 else scratch.moving
         fill_halo(grid, moving, microstep)
-        _judge_sites(grid, heading, moving, microstep, plan, scratch, reached)
+        _judge_sites(grid, moving, microstep, plan, scratch, reached)
         fill_halo(grid, scratch.verdict, microstep)
         _advance(grid, moving, microstep, plan, scratch, inhabited)
+    if law.stride > 1:
+        fill_halo(grid, scratch.moving, law.stride)
+    for index in range(reached):
+        block = scratch.reached[index]
+        store(plan.ended, block, _vacate(grid, law.stride, plan, scratch, block) & load(scratch.inside, block))
+
+
+@inline
+def _vacate(grid: Grid, microstep: int, plan: Plan, scratch: Scratch, block: int) -> Lanes:
+    """Who is where after a microstep: those who made it have left the sites that they made it from."""
+    leavers = load(scratch.moving, block) if microstep == 1 else gather(grid, scratch.moving, block, 1 - microstep)
+    return load(plan.ended, block) & ~leavers
 
 
 @kernel
-def _judge_sites(
-    grid: Grid, heading: Array, moving: Array, microstep: int, plan: Plan, scratch: Scratch, reached: int
-) -> None:
+def _judge_sites(grid: Grid, moving: Array, microstep: int, plan: Plan, scratch: Scratch, reached: int) -> None:
     """Give each site its verdict on those who aim at it, and let a lone one in."""
     for index in range(reached):
         block = scratch.reached[index]
         outside = load(scratch.inside, block) == 0
         if microstep == 1:
-            occupied = load(heading, block)
+            occupied = load(plan.steered, block)
             room = where(outside, Room.OUTSIDE.value, where(occupied == 0, Room.FREE.value, Room.OCCUPIED.value))
-        else:  # those still moving have left the site before their last
-            occupied = where(gather(grid, moving, block, 2 - microstep) == 0, load(scratch.occupied, block), 0)
+        else:
+            occupied = _vacate(grid, microstep - 1, plan, scratch, block)
             room = load(plan.room, block)
         aims = gather(grid, moving, block, -microstep)
         entering = where(several(aims), 0, aims)
         verdict = where(occupied == 0, where(several(aims), Block.RIVALS.value, 0), Block.OCCUPANT.value)
         store(scratch.verdict, block, where(outside, Block.EDGE.value, verdict))
-        store(scratch.occupied, block, occupied | entering)
+        store(plan.ended, block, where(occupied == 0, entering, occupied))
         store(plan.room, block, where((entering != 0) & (room == Room.FREE.value), Room.ENTERED.value, room))
 
 

@@ -2,12 +2,12 @@
 
 from driftbloom.lattice.compile import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import bits, store, where
+from driftbloom.lattice.lanes import bits, lowest_bit, store, where
 from driftbloom.systems.bloom.birth import give_birth, matches
 from driftbloom.systems.bloom.buffers import Block, Law, Plan, Scratch
 from driftbloom.systems.bloom.move import move
 from driftbloom.systems.bloom.orbit import Exact, Rough
-from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, how_many, load, moore_count, wipe
+from driftbloom.systems.bloom.planes import BLOCK, BLOCK_BITS, Grid, fill_halo, how_many, load, moore_count, wipe
 from driftbloom.systems.bloom.steer import steer
 
 Counts = tuple[int, int, int, int, int, int, int]  # in the order of `rules.COUNTS`
@@ -22,7 +22,7 @@ def plan_step(
     inhabited, reached = find_life(grid, law, heading, plan, scratch)
     count(grid, heading, plan, scratch, inhabited)
     steer(grid, heading, exact, rough, plan, scratch, inhabited)
-    move(grid, law, heading, plan, scratch, inhabited, reached)
+    move(grid, law, plan, scratch, inhabited, reached)
     survivors, moved, turned, blocked, protected, deaths = die(law, heading, plan, scratch, inhabited)
     births = give_birth(grid, law, plan, scratch, inhabited, reached)
     return (survivors + births, moved, turned, blocked, protected, deaths, births), inhabited, reached
@@ -31,37 +31,43 @@ def plan_step(
 @kernel
 def find_life(grid: Grid, law: Law, heading: Array, plan: Plan, scratch: Scratch) -> tuple[int, int]:
     """List the blocks that the phases must visit, so that empty space costs next to nothing."""
-    stride, pitch, is_reached = law.stride, grid.pitch, scratch.is_reached
-    for number in range(len(is_reached)):
-        is_reached[number] = 0
-    inhabited, halo = 0, (stride * pitch // BLOCK + 1) * BLOCK
+    inhabited, halo = 0, (law.stride * grid.pitch // BLOCK + 1) * BLOCK
     for block in range(grid.first - halo, grid.last + halo, BLOCK):
-        headings, lives = load(heading, block), False
-        if bits(headings != 0):  # the halo's organisms count too: they reach across the edge
-            for dy in range(-stride, stride + 1):
-                row = block + dy * pitch
-                is_reached[(row - stride) // BLOCK] = 1
-                is_reached[(row + BLOCK // 2) // BLOCK] = 1
-                is_reached[(row + BLOCK - 1 + stride) // BLOCK] = 1
-            lives = bits(headings & load(scratch.inside, block) != 0) != 0
-        if scratch.was_inhabited[block // BLOCK] and not lives:
+        number, headings = block >> BLOCK_BITS, load(heading, block)
+        scratch.has_life[number] = bits(headings != 0) != 0  # the halo's organisms too: they reach across the edge
+        inside = load(scratch.inside, block * scratch.has_life[number])  # an empty block need not fetch its own
+        lives = bits(headings & inside != 0) != 0
+        if scratch.is_inhabited[number] > lives:
             for plane in (plan.steered, plan.child, scratch.moving):  # neighbours gather from these
                 wipe(plane, block)
-        scratch.was_inhabited[block // BLOCK] = lives
+        scratch.is_inhabited[number] = lives
         scratch.inhabited[inhabited] = block
         inhabited += lives
-    reached = 0
-    for block in range(grid.first, grid.last, BLOCK):
-        scratch.reached[reached] = block
-        reached += is_reached[block // BLOCK]
-    return inhabited, reached
+    return inhabited, _find_reached(grid, law.stride, scratch)
+
+
+@inline
+def _find_reached(grid: Grid, stride: int, scratch: Scratch) -> int:
+    """List the blocks that have life within `stride` rows and columns, 64 of them at a time."""
+    reached, end = 0, grid.last >> BLOCK_BITS
+    for first in range(grid.first >> BLOCK_BITS, end, BLOCK):
+        near = load(scratch.has_life, first)
+        for dy in range(-stride, stride + 1):
+            west, east = dy * grid.pitch - stride, dy * grid.pitch + BLOCK - 1 + stride
+            for shift in range(west >> BLOCK_BITS, (east >> BLOCK_BITS) + 1):
+                near |= load(scratch.has_life, first + shift)
+        found = bits(near != 0)
+        while found and first + lowest_bit(found) < end:
+            scratch.reached[reached] = first + lowest_bit(found) << BLOCK_BITS
+            reached, found = reached + 1, found & found - 1
+    return reached
 
 
 @kernel
 def count(grid: Grid, heading: Array, plan: Plan, scratch: Scratch, inhabited: int) -> None:
     for index in range(inhabited):
         block = scratch.inhabited[index]
-        store(plan.count, block, moore_count(grid, heading, block))
+        store(plan.moore, block, moore_count(grid, heading, block))
 
 
 @kernel
@@ -72,7 +78,7 @@ def die(law: Law, heading: Array, plan: Plan, scratch: Scratch, inhabited: int) 
         block = scratch.inhabited[index]
         steered = load(plan.steered, block) & load(scratch.inside, block)
         alive, has_moved = steered != 0, load(plan.microsteps, block) != 0
-        doomed = alive & matches(law.deadly, load(plan.count, block))
+        doomed = alive & matches(law.deadly, load(plan.moore, block))
         dies = doomed & ~has_moved if law.protection else doomed
         store(plan.survivor, block, where(dies, 0, steered))
         survivors += how_many(alive & ~dies)

@@ -12,7 +12,8 @@ from driftbloom.lattice.geometry import DX, DY, Array
 from driftbloom.lattice.lanes import Lanes, bits, loader, minimum, popcount, store
 from driftbloom.lattice.settings import Layout
 
-BLOCK = 64
+BLOCK_BITS = 6
+BLOCK = 1 << BLOCK_BITS
 HALO_STRIP = 4  # columns of a halo that are copied at once
 load, _load_strip = loader(BLOCK), loader(HALO_STRIP)
 

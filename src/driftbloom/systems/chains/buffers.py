@@ -84,20 +84,23 @@ class Plan(NamedTuple):
     direction: Array
     move: Array  # a `Move`
     shift: Array
+    spared: Array  # the organisms of `remnant`, before it is pruned
     dead: Array  # for each death, in order: the organism,
     claim: Array  # and a `Claim`
+    returning: Array  # the dead whose claims succeed
 
     @classmethod
     def on(cls, grid: Grid) -> "Plan":
         organisms, groups = most_organisms(grid), most_runs(grid)
-        return cls(
-            *(grid.plane() for _ in range(4)),
-            *(np.zeros(organisms, np.uint32) for _ in range(3)),
-            *(np.zeros(groups, np.int32) for _ in range(2)),
-            np.zeros(8 * 2 * groups, np.int32),
-            *(np.zeros(2 * groups, dtype) for dtype in (np.int32, np.int8, np.uint8, np.int32)),
-            *(np.zeros(organisms, dtype) for dtype in (np.uint32, np.uint8)),
-        )
+        lists = {
+            **dict.fromkeys(("group", "body", "destination", "spared", "dead", "returning"), (organisms, np.uint32)),
+            **dict.fromkeys(("size", "cutoff"), (groups, np.int32)),
+            **dict.fromkeys(("members", "shift"), (2 * groups, np.int32)),  # trimming can add as many again
+            **dict.fromkeys(("direction", "move"), (2 * groups, np.int8)),
+            "votes": (8 * 2 * groups, np.int32),
+            "claim": (organisms, np.uint8),
+        }
+        return cls(*(np.zeros(*lists[name]) if name in lists else grid.plane() for name in cls._fields))
 
 
 class Scratch(NamedTuple):

@@ -1,21 +1,24 @@
 """The commit of a Step: it writes the next list of organisms from the plan, and decides nothing."""
 
+from typing import Any
+
+import numpy as np
+
 from driftbloom.lattice.compile import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import Lanes, loader, store, where
+from driftbloom.lattice.lanes import Lanes, convert, loader, store, where
 from driftbloom.lattice.streams import fresh_traits
 from driftbloom.systems.chains.buffers import (
     CLOCK,
     COMPASS,
     COUNTERCLOCKWISE,
     HEADING,
-    Claim,
     Law,
     Organisms,
     Plan,
     Scratch,
 )
-from driftbloom.systems.chains.planes import WORDS, Grid, coordinates, copy, flip, list_sites, load
+from driftbloom.systems.chains.planes import WORDS, Grid, copy, flip, lane_coordinates, list_sites, load
 
 STRETCH = 16  # organisms copied at once
 load_stretch = loader(STRETCH)
@@ -27,28 +30,34 @@ def commit_step(
     law: Law,
     life: Organisms,
     population: int,
-    deaths: int,
+    turnover: tuple[int, int],
     generation: int,
     plan: Plan,
     scratch: Scratch,
     after: Organisms,
     alive: Array,
     stream: Array,
-) -> tuple[int, int, int]:
-    """`generation` is the new one. Return the counts `population`, `births` and `returns`."""
+) -> tuple[int, int]:
+    """`generation` is the new one. Return the counts `population` and `births`."""
+    deaths, returns = turnover
     survivors = population - deaths
     _keep_survivors(law, life, population, deaths, plan, after)
     copy(plan.occupied, alive)
-    count = _add_returns(life, deaths, generation, plan, after, survivors, alive)
-    births = _add_births(grid, law, generation, plan, scratch, after, count, alive, stream)
-    return count + births, births, count - survivors
+    _add_returns(life, returns, generation, plan, after, survivors, alive)
+    births = _add_births(grid, law, generation, plan, scratch, after, survivors + returns, alive, stream)
+    return survivors + returns + births, births
+
+
+@inline
+def _new_traits(heading: Any, counterclockwise: Any) -> Any:
+    return heading << HEADING | heading << COMPASS | counterclockwise << COUNTERCLOCKWISE
 
 
 @inline
 def put_new_life(life: Organisms, index: int, site: int, generation: int, heading: int, counterclockwise: int) -> None:
     life.site[index] = life.home[index] = site
     life.entry[index] = generation
-    life.traits[index] = heading << HEADING | heading << COMPASS | counterclockwise << COUNTERCLOCKWISE
+    life.traits[index] = _new_traits(heading, counterclockwise)
 
 
 @inline
@@ -78,15 +87,12 @@ def _keep_survivors(law: Law, life: Organisms, population: int, deaths: int, pla
 
 @kernel
 def _add_returns(
-    life: Organisms, deaths: int, generation: int, plan: Plan, after: Organisms, count: int, alive: Array
-) -> int:
-    for index in range(deaths):
-        organism, returns = plan.dead[index], plan.claim[index] == Claim.RETURNS.value
-        home, traits = life.home[organism], life.traits[organism]
-        put_new_life(after, count, home, generation, traits >> HEADING & 7, traits >> COUNTERCLOCKWISE & 1)
-        flip(alive, home, returns)
-        count += returns
-    return count
+    life: Organisms, returns: int, generation: int, plan: Plan, after: Organisms, count: int, alive: Array
+) -> None:
+    for index in range(returns):
+        home, traits = life.home[plan.returning[index]], life.traits[plan.returning[index]]
+        put_new_life(after, count + index, home, generation, traits >> HEADING & 7, traits >> COUNTERCLOCKWISE & 1)
+        flip(alive, home, 1)
 
 
 @kernel
@@ -109,8 +115,12 @@ def _add_births(
     for index in range(births):  # A short loop of its own lets the cache misses overlap.
         counters[index] = stream[sites[index]]
         stream[sites[index]] += 1
-    for index in range(births):
-        x, y = coordinates(grid, sites[index])
-        heading, counterclockwise = fresh_traits(law.heading_seed, x, y, counters[index])
-        put_new_life(after, count + index, sites[index], generation, heading, counterclockwise)
+    for index in range(0, births, STRETCH):
+        site, counter = load_stretch(sites, index), convert(load_stretch(counters, index), np.uint64)
+        x, y = lane_coordinates(grid, site)
+        heading, counterclockwise = fresh_traits(law.heading_seed, x, y, counter)
+        store(after.site, count + index, site)
+        store(after.home, count + index, site)
+        store(after.entry, count + index, convert(site & 0, np.int32) + generation)
+        store(after.traits, count + index, convert(_new_traits(heading, counterclockwise), np.uint16))
     return births

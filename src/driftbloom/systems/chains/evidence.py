@@ -109,7 +109,7 @@ class Evidence:
         for index in np.flatnonzero(self.plan.destination[: len(self.life.site)] == where):
             if self.plan.body[index] != DEAD:
                 return "stayed" if self.life.site[index] == where else "arrived", self.site(self.life.site[index])
-        returning = self.dead[self.plan.claim[: len(self.dead)] == Claim.RETURNS]
+        returning = self.plan.returning[: self.counts["returns"]]
         for index in returning[self.life.home[returning] == where]:
             return "returned", self.site(self.life.site[index])
         return "born" if where in self.newborns().site else None, None

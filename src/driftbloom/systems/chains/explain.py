@@ -96,7 +96,7 @@ def _fate(organism: Organism, rules: ChainsRules, generation: int) -> str:
 def _cause(organism: Organism, rules: ChainsRules, entry: int) -> str:
     group, first, second = organism.group, organism.first_pruning, organism.second_pruning
     if second:
-        return f"capacity trims its group, which leaves it {counted(second.left, 'neighbour')} of the {rules.support} it needs"
+        return f"trimming its group leaves it {counted(second.left, 'neighbour')}, and it needs {rules.support}"
     if group:
         cohort = (
             "the oldest cohort" if entry == group.cohorts[0][0] else f"one of the {len(group.cohorts)} oldest cohorts"

@@ -75,7 +75,7 @@ def _join(parent: Array, one: int, other: int) -> None:
 
 @kernel
 def _link_strips(grid: Grid, plane: Array, scratch: Scratch) -> None:
-    """Join runs across strips. Two stretches of adjacent rows touch where one starts within, or just past, the other."""
+    """Join runs across strips. Stretches of adjacent rows touch where one starts within, or just past, the other."""
     touches, parent, row = scratch.marked, scratch.label, grid.row
     for word in range(grid.first, grid.last + row, WORDS):
         above, above_west = load(plane, word - row), west_of(plane, word - row)

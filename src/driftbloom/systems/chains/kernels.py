@@ -3,9 +3,9 @@
 import numpy as np
 
 from driftbloom.lattice.compile import entry, kernel
-from driftbloom.lattice.geometry import NO_HEADING, Array
+from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.lanes import bits, convert, lane, popcount, popcounts, total, where
-from driftbloom.lattice.streams import fresh_traits, mix, mixed
+from driftbloom.lattice.streams import mix, mixed, painted_traits
 from driftbloom.systems.chains.buffers import Law, Organisms, Plan, Scratch
 from driftbloom.systems.chains.commit import STRETCH, commit_step, load_stretch, put_new_life
 from driftbloom.systems.chains.plan import plan_step
@@ -35,8 +35,8 @@ def run(
             life, after = lists[flags[PRESENT]], lists[1 - flags[PRESENT]]
             population, generation = ledger[POPULATION], ledger[GENERATION] + 1
             planned = plan_step(grid, law, life, population, alive, plan, scratch)
-            deaths = planned[0] + planned[1] + planned[2]
-            new = commit_step(grid, law, life, population, deaths, generation, plan, scratch, after, alive, stream)
+            turnover = planned[1] + planned[2] + planned[3], planned[0]  # deaths and returns
+            new = commit_step(grid, law, life, population, turnover, generation, plan, scratch, after, alive, stream)
             draws[0] += new[1]
             enter_step(ledger, flags, new + planned)
         if surveyed:
@@ -57,7 +57,7 @@ def _survey_plane(grid: Grid, alive: Array) -> tuple[int, int]:
         key = mix(key ^ here)
     occupancy_key = 0
     for index in range(WORDS):
-        occupancy_key = mixed(occupancy_key, np.int64(lane(key, index)))
+        occupancy_key = mixed(occupancy_key, lane(key, index))
     return 2 * total(pairs), occupancy_key
 
 
@@ -103,8 +103,7 @@ def paint(
         site = site_at(grid, x, y)
         painted[index] = 1 - bit(alive, site)
         if painted[index]:
-            drawn, counterclockwise = fresh_traits(seed, x, y, stream[site])
-            heading = drawn if headings[index] == NO_HEADING else headings[index]
+            heading, counterclockwise = painted_traits(seed, x, y, stream[site], headings[index])
             put_new_life(life, length + count, site, generation, heading, counterclockwise)
             stream[site] += 1
             flip(alive, site, 1)

@@ -34,7 +34,7 @@ def vote(grid: Grid, bodies: int, plan: Plan) -> None:
 
 @inline
 def move(
-    grid: Grid, life: Organisms, population: int, deaths: int, bodies: int, plan: Plan, scratch: Scratch
+    grid: Grid, life: Organisms, population: int, bodies: int, plan: Plan, scratch: Scratch
 ) -> tuple[int, int, int, int]:
     """Find each survivor's destination, and return the counts `bodies`, `moved` and `blocked`, and the largest size."""
     _mark_hazards(grid, plan, scratch.marked)
@@ -42,7 +42,7 @@ def move(
     feasible = _obstruct(grid, life, at_risk, plan, scratch)
     _contest(feasible, plan, scratch)
     counts = _settle(bodies, plan)
-    _shift(life, population, deaths, feasible, plan, scratch)
+    _shift(life, population, feasible, plan, scratch)
     return counts
 
 
@@ -100,7 +100,7 @@ def _contest(feasible: int, plan: Plan, scratch: Scratch) -> None:
     """Stop the feasible bodies that share a destination."""
     targets = scratch.paired
     for index in range(feasible):
-        claim(scratch.once, scratch.twice, targets[index], 1)
+        claim(scratch.once, scratch.twice, targets[index])
     for index in range(feasible):
         if bit(scratch.twice, targets[index]):
             plan.move[plan.body[scratch.picked[index]]] = Move.CONTESTED.value
@@ -123,15 +123,16 @@ def _settle(bodies: int, plan: Plan) -> tuple[int, int, int, int]:
 
 
 @kernel
-def _shift(life: Organisms, population: int, deaths: int, feasible: int, plan: Plan, scratch: Scratch) -> None:
-    """Fill `destination` and `occupied`. The main loop takes no exceptions: they are put right around it."""
-    for organism in range(population):
-        plan.destination[organism] = life.site[organism] + plan.shift[plan.body[organism]]
-    for index in range(feasible):  # among these are all who cross the edge of a torus
-        organism = scratch.picked[index]
-        plan.destination[organism] = scratch.paired[index] if plan.shift[plan.body[organism]] else life.site[organism]
+def _shift(life: Organisms, population: int, feasible: int, plan: Plan, scratch: Scratch) -> None:
+    """Fill `destination` and `occupied`. The few who cross the edge of a torus are put right afterwards."""
     clear(plan.occupied)
     for organism in range(population):
-        flip(plan.occupied, plan.destination[organism], 1)
-    for index in range(deaths):
-        flip(plan.occupied, life.site[plan.dead[index]], 1)
+        body = plan.body[organism]
+        plan.destination[organism] = destination = life.site[organism] + plan.shift[body]
+        flip(plan.occupied, destination, body != DEAD)
+    for index in range(feasible):
+        organism, target = scratch.picked[index], scratch.paired[index]
+        if (plan.shift[plan.body[organism]] != 0) & (plan.destination[organism] != target):
+            flip(plan.occupied, plan.destination[organism], 1)
+            flip(plan.occupied, target, 1)
+            plan.destination[organism] = target

@@ -5,7 +5,18 @@ from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.lanes import store
 from driftbloom.systems.chains.buffers import Claim, Law, Organisms, Plan, Scratch
 from driftbloom.systems.chains.move import move, vote
-from driftbloom.systems.chains.planes import WORDS, Grid, at_least, bit, claim, copy, load, refresh_ghosts, withdraw
+from driftbloom.systems.chains.planes import (
+    WORDS,
+    Grid,
+    append,
+    at_least,
+    bit,
+    claim,
+    copy,
+    load,
+    refresh_ghosts,
+    withdraw,
+)
 from driftbloom.systems.chains.prune import prune
 from driftbloom.systems.chains.trim import find_bodies, find_groups, trim
 
@@ -13,8 +24,8 @@ from driftbloom.systems.chains.trim import find_bodies, find_groups, trim
 @inline
 def plan_step(
     grid: Grid, law: Law, life: Organisms, population: int, alive: Array, plan: Plan, scratch: Scratch
-) -> tuple[int, int, int, int, int, int, int]:
-    """Return the counts from `pruned` to `blocked`, then the size of the largest body."""
+) -> tuple[int, int, int, int, int, int, int, int]:
+    """Return the counts from `returns` to `blocked`, then the size of the largest body."""
     refresh_ghosts(grid, alive)
     propose(grid, law, alive, plan)
     copy(alive, plan.core)
@@ -22,14 +33,14 @@ def plan_step(
     groups = find_groups(grid, law, life, population, plan, scratch)
     trimmed, spared, suspects = trim(grid, law, life, population, groups, plan, scratch)
     cascaded = prune(grid, law.support, plan.remnant, scratch) if spared else 0
-    numbers = find_bodies(grid, law, life, suspects, spared - cascaded, groups, plan, scratch)
+    numbers = find_bodies(grid, law, life, suspects, spared, groups, plan, scratch)
     if trimmed:
         refresh_ghosts(grid, plan.core)
     deaths = pruned + trimmed + cascaded
     vote(grid, numbers, plan)
-    bodies, moved, blocked, largest = move(grid, life, population, deaths, numbers, plan, scratch)
-    claim_homes(law, life, deaths, plan, scratch)
-    return pruned, trimmed, cascaded, bodies, moved, blocked, largest
+    bodies, moved, blocked, largest = move(grid, life, population, numbers, plan, scratch)
+    returns = claim_homes(law, life, deaths, plan, scratch)
+    return returns, pruned, trimmed, cascaded, bodies, moved, blocked, largest
 
 
 @kernel
@@ -40,22 +51,20 @@ def propose(grid: Grid, law: Law, alive: Array, plan: Plan) -> None:
 
 
 @kernel
-def claim_homes(law: Law, life: Organisms, deaths: int, plan: Plan, scratch: Scratch) -> None:
-    if not law.home_rebirth:
-        for index in range(deaths):
-            plan.claim[index] = Claim.SWITCHED_OFF.value
-        return
-    homes = scratch.picked
-    for index in range(deaths):
-        organism = plan.dead[index]
-        homes[index] = home = life.home[organism]
-        away = home != life.site[organism]
-        plan.claim[index] = Claim.RETURNS.value if away else Claim.AT_HOME.value
-        claim(scratch.once, scratch.twice, home, away)
-    for index in range(deaths):
-        home, attempt = homes[index], plan.claim[index]
-        taken, contested = bit(plan.occupied, home), bit(scratch.twice, home)
-        result = Claim.HOME_TAKEN.value if taken else Claim.HOME_CONTESTED.value * contested
-        plan.claim[index] = result if attempt == Claim.RETURNS.value else attempt
-    for index in range(deaths):
+def claim_homes(law: Law, life: Organisms, deaths: int, plan: Plan, scratch: Scratch) -> int:
+    """Return the number of returns."""
+    claimants, homes, claims, returns = scratch.picked, scratch.paired, 0, 0
+    for death in range(deaths):
+        organism = plan.dead[death]
+        plan.claim[death] = Claim.AT_HOME.value if law.home_rebirth else Claim.SWITCHED_OFF.value
+        homes[claims] = life.home[organism]
+        claims = append(claimants, claims, death, law.home_rebirth & (life.home[organism] != life.site[organism]))
+    for index in range(claims):
+        claim(scratch.once, scratch.twice, homes[index])
+    for index in range(claims):
+        death, taken, contested = claimants[index], bit(plan.occupied, homes[index]), bit(scratch.twice, homes[index])
+        plan.claim[death] = Claim.HOME_TAKEN.value if taken else Claim.HOME_CONTESTED.value * contested
+        returns = append(plan.returning, returns, plan.dead[death], 1 - (taken | contested))
+    for index in range(claims):
         withdraw(scratch.once, scratch.twice, homes[index])
+    return returns

@@ -9,12 +9,14 @@ import numpy as np
 
 from driftbloom.lattice.compile import buffer, inline, kernel, round_up
 from driftbloom.lattice.geometry import DX, DY, Array
-from driftbloom.lattice.lanes import Lanes, bits, loader, lowest_bit, popcount, store
+from driftbloom.lattice.lanes import Lanes, bits, convert, loader, lowest_bit, popcount, store
 from driftbloom.lattice.settings import Layout
 
 WORDS = 8  # that kernels take at once
 SLACK = 64  # spare entries at the end of each list, which is read and written in whole strides
 load = loader(WORDS)
+# For each byte, the positions of its set bits first.
+SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, axis=1, kind="stable").astype(np.uint8).ravel()
 
 
 class Grid(NamedTuple):
@@ -29,6 +31,7 @@ class Grid(NamedTuple):
     offsets: Array  # from a site to its neighbour, by heading
     inside: Array  # the plane of the world's own sites
     seams: Array  # the plane of rows 2, 4, 6..., where `groups` joins each pair of rows to the pair above
+    set_bits: Array  # `SET_BITS`, in the form that lanes load from
 
     @classmethod
     def around(cls, layout: Layout) -> "Grid":
@@ -40,7 +43,20 @@ class Grid(NamedTuple):
         one_row = np.packbits(np.roll(np.arange(64 * row) < layout.width, 1), bitorder="little")
         inside[first:last] = np.tile(one_row.view("<u8"), layout.height)
         seams[first : last + row].reshape(-1, row)[2::2] = ~np.uint64(0)
-        return cls(layout.width, layout.height, layout.wrap, row, 64 * row, first, last, words, offsets, inside, seams)
+        return cls(
+            layout.width,
+            layout.height,
+            layout.wrap,
+            row,
+            64 * row,
+            first,
+            last,
+            words,
+            offsets,
+            inside,
+            seams,
+            SET_BITS,
+        )
 
     def plane(self) -> Array:
         return buffer(self.words, np.uint64)
@@ -55,12 +71,17 @@ def site_at(grid: Grid, x: Any, y: Any) -> Any:
     return 64 * grid.first + y * grid.pitch + x + 1
 
 
+def coordinates(grid: Grid, site: Any) -> tuple[Array, Array]:
+    y, x = np.divmod(np.asarray(site, np.int32) - site_at(grid, 0, 0), grid.pitch)
+    return x, y
+
+
 @inline
-def coordinates(grid: Grid, site: Any) -> tuple[Any, Any]:
-    """Of a site in the world. Dividing in 32 bits is the quicker."""
-    index = np.uint32(site - 64 * grid.first - 1)
-    y = index // np.uint32(grid.pitch)
-    return np.int32(index - y * np.uint32(grid.pitch)), np.int32(y)
+def lane_coordinates(grid: Grid, sites: Lanes) -> tuple[Lanes, Lanes]:
+    """Lanes cannot divide, but a reciprocal rounded up to 42 bits is exact for every site of the largest world."""
+    index = convert(sites, np.uint64) - site_at(grid, 0, 0)
+    y = index * (2**42 // grid.pitch + 1) >> 42
+    return index - y * grid.pitch, y
 
 
 @inline
@@ -162,9 +183,8 @@ def list_sites(grid: Grid, plane: Array, busy: Array, sites: Array) -> int:
     busy_words = count = 0
     for start in range(grid.first, grid.last + grid.row, WORDS):
         found = bits(load(plane, start) != 0)
-        if found:
-            for word in range(WORDS):
-                busy_words = append(busy, busy_words, start + word, found >> word & 1)
+        store(busy, busy_words, convert(load(grid.set_bits, WORDS * found), np.uint32) + start)
+        busy_words += popcount(found)
     for index in range(busy_words):
         word, first, at = plane[busy[index]], 64 * busy[index], count
         count += popcount(word)
@@ -177,9 +197,9 @@ def list_sites(grid: Grid, plane: Array, busy: Array, sites: Array) -> int:
 
 
 @inline
-def claim(once: Array, twice: Array, site: int, flag: int) -> None:
-    """If `flag` is 1, mark a site in `once`, and in `twice` if it was already there."""
-    word, mask = site >> 6, flag << (site & 63)
+def claim(once: Array, twice: Array, site: int) -> None:
+    """Mark a site in `once`, and in `twice` if it was already there."""
+    word, mask = site >> 6, 1 << (site & 63)
     twice[word] |= once[word] & mask
     once[word] |= mask
 

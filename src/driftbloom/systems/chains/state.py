@@ -14,7 +14,7 @@ from driftbloom.systems.chains.rules import ChainsRules
 from driftbloom.systems.engine import Snapshot, checked, checked_stream
 
 # Each organism array's type, and its value at an empty site.
-BLANKS = {
+BLANKS: dict[str, np.generic] = {
     "heading": np.int8(-1),
     "compass": np.int8(-1),
     "sense": np.int8(0),
@@ -28,7 +28,7 @@ BLANKS = {
 def column(name: str, grid: Grid, life: Organisms, generation: int) -> Array:
     """One of the rules' arrays, for a list of organisms."""
     if name in ("home_x", "home_y"):
-        return coordinates(grid, life.home)[name == "home_y"]  # type: ignore[no-any-return]
+        return coordinates(grid, life.home)[name == "home_y"]
     if name == "entry":
         return np.where(life.entry == generation, np.int32(-1), life.entry)
     if name == "sense":

@@ -56,41 +56,38 @@ def trim(
     suspects = spared = 0
     for organism in range(population):
         suspects = append(plan.dead, suspects, organism, plan.cutoff[plan.group[organism]] == EVERYONE)
-    clear(plan.remnant)
     for index in range(suspects):  # oldest first
         organism = plan.dead[index]
-        site, entry, group = life.site[organism], life.entry[organism], plan.group[organism]
+        group = plan.group[organism]
         scratch.excess[group] -= 1
         if scratch.excess[group] == 0:
-            plan.cutoff[group] = entry
-        young = entry > plan.cutoff[group]
-        flip(plan.core, site, group != DEAD)
-        flip(plan.remnant, site, young)
-        spared += young
+            plan.cutoff[group] = life.entry[organism]
+        flip(plan.core, life.site[organism], group != DEAD)
+        spared = append(plan.spared, spared, organism, life.entry[organism] > plan.cutoff[group])
+        plan.body[organism] = DEAD  # unless `find_bodies` finds it in one
     if spared:
+        clear(plan.remnant)
+        for index in range(spared):
+            flip(plan.remnant, life.site[plan.spared[index]], 1)
         refresh_ghosts(grid, plan.remnant)
     return oversized - spared, spared, suspects
 
 
 @kernel
 def find_bodies(
-    grid: Grid, law: Law, life: Organisms, suspects: int, left: int, groups: int, plan: Plan, scratch: Scratch
+    grid: Grid, law: Law, life: Organisms, suspects: int, spared: int, groups: int, plan: Plan, scratch: Scratch
 ) -> int:
     """Number the pieces of `remnant` after the groups, return it to `core`, and keep only the dead in `plan.dead`."""
-    if left == 0:
-        for index in range(suspects):
-            plan.body[plan.dead[index]] = DEAD
+    if spared == 0:
         return groups
     bodies, deaths = label_groups(grid, plan.remnant, groups, scratch), 0
     _clear_votes(plan, groups, bodies)
-    for index in range(suspects):
-        organism = plan.dead[index]
-        plan.body[organism] = group_at(scratch, plan.remnant, life.site[organism])
-    for index in range(suspects):
-        organism = plan.dead[index]
-        body = plan.body[organism]
+    for index in range(spared):
+        organism = plan.spared[index]
+        plan.body[organism] = body = group_at(scratch, plan.remnant, life.site[organism])
         _cast_vote(law, life, organism, body, plan)
-        deaths = append(plan.dead, deaths, organism, body == DEAD)
+    for index in range(suspects):
+        deaths = append(plan.dead, deaths, plan.dead[index], plan.body[plan.dead[index]] == DEAD)
     for word in range(grid.first, grid.last, WORDS):
         store(plan.core, word, load(plan.core, word) | load(plan.remnant, word))
     return bodies
