@@ -89,7 +89,7 @@ def test_a_pattern_goes_round_a_torus():
         ({"rules": 3}, r"\[rules\] must be a table"),
         ({"stride": 2}, r"under \[rules\]"),
         ({"rules": {"width": 20}}, r"under \[world\]"),
-        ({"rules": {"support": 2}}, 'system = "drifting-chains"'),
+        ({"rules": {"support": 2}}, "rule of Drifting Chains .*, not of Orbital Bloom"),
         ({"world": {"size": 7}}, "from 8 to 8192"),
     ],
 )

@@ -38,7 +38,7 @@ class Scenario:
         for table, given, names in (("world", world, LAYOUT_NAMES), ("rules", rules, system.rules.model_fields)):
             for key in given:
                 if key not in names:
-                    raise _misplaced(key) or unknown(f"[{table}] setting", key, names)
+                    raise _misplaced(key, system) or unknown(f"[{table}] setting", key, names)
         return cls.from_preset(system.default_preset).changed({**world, **rules})
 
     def changed(self, settings: Mapping[str, Any]) -> "Scenario":
@@ -51,7 +51,7 @@ class Scenario:
         names = (*LAYOUT_NAMES, *self.system.rules.model_fields)
         for name in settings:
             if name not in names:
-                raise _misplaced(name) or unknown("setting", name, names)
+                raise _misplaced(name, self.system) or unknown("setting", name, names)
         world = {name: value for name, value in settings.items() if name in Layout.model_fields}
         layout = self._resized(settings["size"]) if "size" in settings else self.layout
         return layout.changed(world)
@@ -87,13 +87,13 @@ def _table(what: str, value: Any) -> Mapping[str, Any]:
     return value
 
 
-def _misplaced(name: str) -> BadInput | None:
+def _misplaced(name: str, present: System | None = None) -> BadInput | None:
     """The error for a real setting in the wrong table or the wrong system."""
     if name in LAYOUT_NAMES:
         return BadInput(f"'{name}' is a setting of the world, and belongs under [world].")
     for system in SYSTEMS.values():
         if name in system.rules.model_fields:
-            return BadInput(
-                f"'{name}' is a rule of {system.title}: it goes under [rules], with system = \"{system.name}\"."
-            )
+            if present and system is not present:
+                return BadInput(f"'{name}' is a rule of {system.title} ({system.name}), not of {present.title}.")
+            return BadInput(f"'{name}' is a rule, and belongs under [rules].")
     return None

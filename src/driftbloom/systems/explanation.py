@@ -13,7 +13,7 @@ from driftbloom.systems.look import Symbol
 MOST_NAMED = 12  # sites in one line of text; the typed record has them all
 
 Fact = tuple[str, str]  # a label and its text
-NO_EVIDENCE = ("Evidence", "none: there has been no Step since the start or the last edit")
+NO_EVIDENCE = ("Evidence", "none, as there has been no Step since the start or the last edit")
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,8 @@ class Measure:
 
 def ratio(part: Array, whole: Array) -> Array:
     """Of two counts, for measures. A part of nothing is 0."""
-    return part / whole.clip(1)
+    share: Array = part / whole.clip(1)
+    return share
 
 
 @dataclass(frozen=True)

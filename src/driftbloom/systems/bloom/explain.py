@@ -75,14 +75,14 @@ def _fate(organism: Organism, rules: BloomRules) -> str:
     clauses = [turn if organism.heading != organism.old_heading else f"keeps heading {heading}"]
     if moved:
         clauses.append(f"moves to {organism.end}")
-    if not last.made:
-        clauses.append(f"is {'then ' * moved}blocked {_obstacle(last)}")
     if organism.protected:
         clauses.append("escapes death by moving")
-    if organism.parenthood:
-        child = organism.parenthood.child
-        clauses.append(f"has a child at {child}" if child else "wins no site for a child")
-    return f"Survives: it {joined(clauses)}."
+    if not last.made:
+        clauses.append(f"is {'then ' * moved}blocked {_obstacle(last)}")
+    child = ""
+    if parenthood := organism.parenthood:
+        child = f"; it has a child at {parenthood.child}" if parenthood.child else "; it wins no site for a child"
+    return f"Survives: it {joined(clauses)}{child}."
 
 
 def _vacancy(record: Record) -> str:
@@ -104,7 +104,7 @@ def _vacancy(record: Record) -> str:
         reasons.append(f"movement into it from {listed(record.repelled)} is blocked")
     if record.claims:
         reasons.append(f"the parents at {listed(record.claims[0].parents)} tie for it")
-    return f"Stays empty: {joined(reasons) or 'nobody moves here, and no parent claims it'}."
+    return f"Stays empty: {'; '.join(reasons) or 'nobody moves here, and no parent claims it'}."
 
 
 def _obstacle(microstep: Microstep) -> str:
@@ -117,12 +117,12 @@ def _obstacle(microstep: Microstep) -> str:
         causes.append(f"the organism from {microstep.occupant}, which has reached {microstep.target}")
     if microstep.rivals:
         rivals = "a rival" if len(microstep.rivals) == 1 else "rivals"
-        causes.append(f"{rivals} for {microstep.target} from {listed(microstep.rivals)}")
+        causes.append(f"{rivals} from {listed(microstep.rivals)}, also aiming at {microstep.target}")
     return "by " + ", and by ".join(causes)
 
 
 def _phases(organism: Organism, rules: BloomRules) -> Iterator[Section]:
-    neighbours = f": {listed(organism.neighbours)}" if organism.neighbours else ""
+    neighbours = f", at {listed(organism.neighbours)}" if organism.neighbours else ""
     yield Section("Count", [("Moore count", f"{organism.count}{neighbours}")])
     yield _steer(organism, rules)
     moves = [
@@ -142,7 +142,7 @@ def _phases(organism: Organism, rules: BloomRules) -> Iterator[Section]:
         reason = (
             "birth is off" if not rules.birth else "it dies" if organism.birth_matches else "its count does not match"
         )
-        yield Section("Give birth", [("Birth interval", interval), ("Result", f"no child: {reason}")])
+        yield Section("Give birth", [("Birth interval", interval), ("Result", f"no child, as {reason}")])
 
 
 def _interval(on: bool, above: int, below: int, count: int, matches: bool) -> str:
@@ -174,7 +174,7 @@ def _birth(parenthood: Parenthood, interval: str) -> Section:
         ("Birth interval", interval),
         ("Group vote", f"{tally(parenthood.votes)}; sum {vector(*resultant(parenthood.votes))}"),
         ("Combined heading", f"{combined}, its own, because the vote ties" if parenthood.tie else combined),
-        ("Result", f"a child at {parenthood.child}" if parenthood.child else "no child: it wins no candidate"),
+        ("Result", f"a child at {parenthood.child}" if parenthood.child else "no child, as it wins no candidate"),
     ]
     rows = [
         (str(rank), f"{name_of(it.direction)} {it.site or ''}".strip(), _result(it))
@@ -205,7 +205,7 @@ def _site_facts(record: Record) -> Iterator[Fact]:
         yield f"Birth round {claim.round}", f"{'tied by' if claim.parents[1:] else 'won by'} {listed(claim.parents)}"
     if arrival:
         who = "this organism" if arrival is record.organism else f"the organism from {arrival.origin}"
-        dies = f"empty: {who} dies here, with {counted(arrival.count, 'neighbour')}"
+        dies = f"empty, as {who} dies here, with {counted(arrival.count, 'neighbour')}"
         yield "After the Step", dies if arrival.dies else f"{who}, heading {name_of(arrival.heading)}"
     elif record.parent:
         yield "After the Step", f"a child of {record.parent}, heading {name_of(record.child_heading)}"
@@ -221,7 +221,7 @@ def _last_facts(last: Record) -> Iterator[Fact]:
         yield "Death", f"an organism from {arrival.origin} died here, with {counted(arrival.count, 'neighbour')}"
     elif arrival:
         final = arrival.microsteps[-1]
-        yield "Came from", str(arrival.origin) if arrival is not leaver else "here: it did not move"
+        yield "Came from", str(arrival.origin) if arrival is not leaver else "here, without moving"
         yield "Old heading", name_of(arrival.old_heading)
         made = sum(it.made for it in arrival.microsteps)
         yield "Microsteps made", f"{made}" if final.made else f"{made}, then blocked {_obstacle(final)}"

@@ -100,6 +100,13 @@ class Evidence:
         targets, size = self.pairs(chosen) + np.stack([DX[direction], DY[direction]], axis=1), self._size
         return targets % size, ((targets >= 0) & (targets < size)).all(axis=1) | self.layout.wrap
 
+    def obstacle(self, index: int) -> str:
+        """The kind of thing that blocks an organism's body."""
+        if self.plan.move[self.plan.body[index]] == Move.CONTESTED:
+            return "a rival body"
+        at_edge = not self.layout.wrap and not self.targets(self.body_of(index))[1].all()
+        return "the edge" if at_edge else "a birth proposal"
+
     def newborns(self) -> Organisms:
         return Organisms(*(values[self.survivors + self.counts["returns"] :] for values in self.after))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from driftbloom.lattice.geometry import Site
-from driftbloom.systems.chains.buffers import DEAD, Move
+from driftbloom.systems.chains.buffers import DEAD
 from driftbloom.systems.chains.evidence import Evidence
 from driftbloom.systems.chains.look import BODY, DESTINATIONS, HOME, REMOVALS
 from driftbloom.systems.chains.records import Body, Group, Organism, Record, Return, Support
@@ -53,9 +53,7 @@ def passage(evidence: Evidence, origin: Site) -> Passage:
     if fate != "pruned" and evidence.life.entry[index] == evidence.generation:
         events.append(Event("entry", f"Entered a chain of {plan.size[plan.group[index]]:,}.", origin))
     if fate == "blocked":
-        obstructed = plan.move[plan.body[index]] == Move.OBSTRUCTED
-        obstacle = "a birth proposal" if evidence.layout.wrap else "a birth proposal or the edge"
-        events.append(Event("block", f"Blocked by {obstacle if obstructed else 'a rival body'}.", origin))
+        events.append(Event("block", f"Blocked by {evidence.obstacle(index)}.", origin))
     if fate not in DEATHS:
         return Passage(evidence.site(plan.destination[index]), False, events)
     events.append(Event("death", f"Died {DEATHS[fate]}.", origin))
@@ -98,9 +96,7 @@ def _cause(organism: Organism, rules: ChainsRules, entry: int) -> str:
     if second:
         return f"trimming its group leaves it {counted(second.left, 'neighbour')}, and it needs {rules.support}"
     if group:
-        cohort = (
-            "the oldest cohort" if entry == group.cohorts[0][0] else f"one of the {len(group.cohorts)} oldest cohorts"
-        )
+        cohort = "the oldest cohort" if entry == group.cohorts[0][0] else "another of the cohorts that must go"
         return (
             f"its group has {group.size:,} members, {group.excess:,} over capacity, "
             f"and it is in {cohort}, from generation {entry}"
@@ -153,7 +149,10 @@ def _vacancy(record: Record, rules: ChainsRules) -> str:
 
 
 def _neighbours(record: Record) -> Fact:
-    return "Original neighbours", f"{len(record.neighbours)}: {listed(record.neighbours)}" if record.neighbours else "0"
+    return (
+        "Original neighbours",
+        f"{len(record.neighbours)}, at {listed(record.neighbours)}" if record.neighbours else "0",
+    )
 
 
 def _proposal(record: Record, rules: ChainsRules) -> Section:
@@ -164,7 +163,7 @@ def _proposal(record: Record, rules: ChainsRules) -> Section:
 def _phases(record: Record, organism: Organism, rules: ChainsRules, generation: int) -> Iterator[Section]:
     entry = f"generation {organism.entry}"
     if organism.entry < 0:
-        entry = f"generation {generation}, in this Step" if organism.group else "none: it has not qualified"
+        entry = f"generation {generation}, in this Step" if organism.group else "none, as it has not qualified"
     clock = f"{organism.clock} of {rules.turn_interval}" if rules.turn_interval else f"{organism.clock}, held"
     traits = [
         ("Home", str(organism.home)),
@@ -197,7 +196,7 @@ def _phases(record: Record, organism: Organism, rules: ChainsRules, generation: 
 
 def _pruning(support: Support, rules: ChainsRules) -> str:
     verdict = "stays" if support.left >= rules.support else "removed"
-    return f"{verdict}: {counted(support.entering, 'neighbour')} before, {support.left} after; it needs {rules.support}"
+    return f"{verdict}, with {counted(support.entering, 'neighbour')} before, {support.left} after; it needs {rules.support}"
 
 
 def _trim(group: Group, rules: ChainsRules, trimmed: bool) -> Section:
@@ -223,7 +222,7 @@ def _source_fate(organism: Organism, rules: ChainsRules) -> str:
     """Without a verb's tense, so that it serves for the next Step and the last."""
     if organism.body is None:
         support = organism.second_pruning or organism.first_pruning
-        detail = _pruning(support, rules).removeprefix("removed: ")
+        detail = _pruning(support, rules).removeprefix("removed, with ")
         if organism.group and organism.fate == "trimmed":
             detail = f"a group of {organism.group.size:,}, with its cutoff at generation {organism.group.cutoff}"
         return f"removed {DEATHS[organism.fate]} ({detail})"
@@ -271,4 +270,4 @@ def _last_facts(last: Record, rules: ChainsRules) -> Iterator[Fact]:
             yield "Its home return", _return(organism, organism.home_return)
     if last.claimants:
         yield "Claimed as home by", listed(last.claimants)
-    yield "It left this site with", _occupant(last) if last.occupant else "nobody"
+    yield "Here after that Step", _occupant(last)
