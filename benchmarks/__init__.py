@@ -1,0 +1,1 @@
+"""Speed, through everything that users call. `python -m benchmarks` prints one table."""
