@@ -12,7 +12,7 @@ LONGEST_LAG = 0.1  # seconds; Steps that are later than this are not made up
 DEFAULT_RATE = 30
 
 # Play strobes when births and deaths together pass the first share of the sites, until they fall below the second.
-STROBING, CALM = 0.3, 0.2
+STROBING, CALM = 0.2, 0.15
 SLOWEST_STROBE = 3  # Steps a second
 
 

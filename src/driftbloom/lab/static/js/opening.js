@@ -5,7 +5,7 @@ import { byId, control, onClick } from "./dom.js";
 import { abandoned } from "./keepsake.js";
 import { isTyping } from "./keys.js";
 import { notify } from "./notices.js";
-import { catalogue } from "./store.js";
+import { catalogue, state } from "./store.js";
 
 /** @param {File} file */
 async function openFile(file) {
@@ -38,7 +38,7 @@ export async function openFragment() {
   const text = location.hash;
   if (!text) return;
   await ask("link", { text });
-  if (location.hash === text) history.replaceState(null, "", location.pathname + location.search);
+  if (location.hash === text && !state.offline) history.replaceState(null, "", location.pathname + location.search);
 }
 
 /** A new tab offers the world of the last one, if that has been closed with work in it. */

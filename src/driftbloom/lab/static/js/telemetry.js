@@ -7,8 +7,9 @@ import { state, system, watch } from "./store.js";
 /** @typedef {{generation: number, population: number, births: number, deaths: number}} Sample */
 
 const CALM_MS = 100;
-const SAMPLES = 200; // the chart's width, in its own units
-const HEIGHT = 60;
+const SAMPLES = 200;
+const SHORTEST_SPAN = 20; // generations
+const [WIDTH, HEIGHT] = [200, 60]; // the chart's own units
 
 /** @type {Sample[]} */
 let samples = [];
@@ -51,18 +52,19 @@ function showCounts() {
 
 /** Births and deaths share a scale of their own, in the lower half, or a large population would flatten them. */
 function showChart() {
+  const first = samples[0].generation;
+  const across = WIDTH / Math.max(SHORTEST_SPAN, state.generation - first);
   const most = Math.max(1, ...samples.map((sample) => sample.population));
   const busiest = Math.max(1, ...samples.map((sample) => Math.max(sample.births, sample.deaths)));
   for (const name of /** @type {const} */ (["population", "births", "deaths"])) {
     const scale = (HEIGHT - 2) / (name === "population" ? most : 2 * busiest);
-    const across = SAMPLES / Math.max(20, samples.length - 1);
-    const points = samples.map(
-      (sample, at) => `${(at * across).toFixed(1)} ${(HEIGHT - 1 - sample[name] * scale).toFixed(1)}`,
+    const points = samples.map((sample) =>
+      [(sample.generation - first) * across, HEIGHT - 1 - sample[name] * scale].map((at) => at.toFixed(1)).join(" "),
     );
     byId(`chart-${name}`).setAttribute("d", `M${points.join("L")}`);
   }
   byId("chart").ariaLabel =
-    `Chart from generation ${samples[0].generation} to ${state.generation}: ` +
+    `Chart from generation ${first} to ${state.generation}: ` +
     `population up to ${number(most)}, births and deaths up to ${number(busiest)} in a Step.`;
 }
 

@@ -6,6 +6,7 @@ import { catalogue } from "./store.js";
 /** @import {Mark, Swatch} from "./types.js" */
 
 const SMALLEST_SHAPE = 4; // device pixels; below it a mark is a plain square
+const SMALLEST_CASING = 6;
 const SMALLEST_GAP = 10;
 
 /** @param {number} side @param {(context: CanvasRenderingContext2D) => void} draw */
@@ -38,25 +39,33 @@ export function drawMark(context, { shape, colour }, side) {
     return;
   }
   const line = Math.max(1, Math.round(side / 11));
-  const path = new Path2D();
+  const square = (/** @type {number} */ inset, /** @type {number} */ width) => {
+    context.lineWidth = width;
+    context.strokeRect(inset + width / 2, inset + width / 2, side - 2 * inset - width, side - 2 * inset - width);
+  };
   if (shape === "cross") {
-    const [near, far] = [side * 0.18, side * 0.82];
-    path.addPath(new Path2D(`M${near} ${near}L${far} ${far}M${far} ${near}L${near} ${far}`));
-  } else {
-    path.rect(line / 2, line / 2, side - line, side - line);
+    const [near, far] = [side * 0.2, side * 0.8];
+    context.fillStyle = `${catalogue().stage}cc`;
+    context.fillRect(line, line, side - 2 * line, side - 2 * line);
+    context.strokeStyle = colour;
+    context.lineWidth = 1.3 * line;
+    context.stroke(new Path2D(`M${near} ${near}L${far} ${far}M${far} ${near}L${near} ${far}`));
+    return;
   }
+  // Dashes lie inside an outline, so that a site can have both. Without room for that, it shows in their gaps.
+  const inset = shape === "dashes" && side >= SMALLEST_GAP ? line : 0;
   context.strokeStyle = catalogue().stage;
-  context.lineWidth = side < 6 ? line : 3 * line;
-  context.stroke(path);
+  if (inset) square(inset, 2 * line);
+  else if (side >= SMALLEST_CASING) square(line, line);
   if (shape === "dashes") {
     // A dash round each corner, and a gap in the middle of each side.
-    const gap = Math.max(2, (side - line) / 3);
-    context.setLineDash([side - line - gap, gap]);
-    context.lineDashOffset = (side - line - gap) / 2;
+    const length = side - 2 * inset - line;
+    const gap = Math.max(2, length / 3);
+    context.setLineDash([length - gap, gap]);
+    context.lineDashOffset = (length - gap) / 2;
   }
   context.strokeStyle = colour;
-  context.lineWidth = shape === "cross" ? 1.3 * line : line;
-  context.stroke(path);
+  square(inset, line);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number} heading @param {number} side */

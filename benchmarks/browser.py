@@ -1,0 +1,190 @@
+"""The laboratory in a real Chromium: `python benchmarks/browser.py`, or with `--soak` ten minutes of play.
+
+The server is a process of its own. Latency runs from the input event to the end of the animation frame that shows
+its effect. Frames are those in which the canvas was drawn with a new generation.
+"""
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from driftbloom import World
+from driftbloom.systems.registry import SYSTEMS
+
+SECONDS = 3.0
+ROUNDS = 3  # of the page and the bare loop in turn, since a machine's speed drifts
+CLICKS = 15
+MB = 2**20
+
+PLAY = """async (seconds) => {
+  const { state } = await import("/js/store.js");
+  const [began, first] = [performance.now(), state.generation];
+  let [frames, last] = [0, first];
+  while (performance.now() - began < 1000 * seconds) {
+    await new Promise(requestAnimationFrame);
+    frames += state.generation !== last;
+    last = state.generation;
+  }
+  const elapsed = (performance.now() - began) / 1000;
+  return [frames / elapsed, (last - first) / elapsed];
+}"""
+ARM = """async ([event, key]) => {
+  const { watch } = await import("/js/store.js");
+  window.latency = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
+    watch([key], () => requestAnimationFrame(() => resolve(performance.now() - timeStamp)));
+  }, { once: true, capture: true }));
+}"""
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The Chromium on PATH, or else Playwright's own."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@contextmanager
+def served(*arguments: str, port: int = 0) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+    """`driftbloom lab` as a process, and its address."""
+    command = [sys.executable, "-c", "from driftbloom.cli import main; main()", "lab", "--no-browser", f"--port={port}"]
+    with subprocess.Popen([*command, *arguments], stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            assert process.stdout
+            yield process.stdout.readline().split()[-1], process
+        finally:
+            process.kill()
+
+
+def ask(page: Page, message: str, **fields: Any) -> Any:
+    """Make a request as the page's own controls do, and wait until its effect is shown."""
+    reply = page.evaluate("async (it) => (await import('/js/actions.js')).ask(...it)", [message, fields])
+    if "error" in reply:
+        raise RuntimeError(reply["error"])
+    return reply.get("result")
+
+
+def open_lab(browser: Browser, address: str, width: int = 1440, height: int = 900, **options: Any) -> Page:
+    """A paused page in a browser profile of its own."""
+    options = {"reduced_motion": "reduce", **options}
+    page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    page.goto(address)
+    page.wait_for_selector("body:not(.starting)", timeout=240_000)  # the kernels may have to compile
+    return page
+
+
+def _load(page: Page, preset: str, size: int) -> None:
+    ask(page, "preset", name=preset)
+    ask(page, "configure", settings={"size": size})
+    ask(page, "seek", generation=300)
+    ask(page, "speed", rate=None)
+
+
+def _play(page: Page) -> list[float]:
+    ask(page, "play")
+    rates: list[float] = page.evaluate(PLAY, SECONDS)
+    ask(page, "pause")
+    return rates
+
+
+def _bare_rate(world: World) -> float:
+    first, began = world.generation, time.perf_counter()
+    for _ in world.batches(10**9):
+        if time.perf_counter() - began > SECONDS:
+            break
+    return (world.generation - first) / (time.perf_counter() - began)
+
+
+def _latencies(page: Page) -> tuple[float, float]:
+    pauses, clicks = [], []
+    for index in range(CLICKS):
+        ask(page, "play")
+        page.evaluate(ARM, ["click", "playing"])
+        page.click("#play")
+        pauses.append(page.evaluate("latency"))
+        page.evaluate(ARM, ["pointerup", "explanation"])
+        page.mouse.click(500 + 23 * index, 200 + 29 * index)
+        clicks.append(page.evaluate("latency"))
+    ask(page, "select", site=None)
+    return statistics.median(pauses), statistics.median(clicks)
+
+
+def _tabs_at_once(pages: list[Page]) -> float:
+    """Steps a second of all these tabs together. Nothing is drawn, so that the cores are left to the server."""
+    began, first = time.perf_counter(), sum(int(page.input_value("#generation")) for page in pages)
+    for page in pages:
+        page.evaluate("() => { window.requestAnimationFrame = () => 0; }")  # as in a hidden tab
+        ask(page, "play")
+    time.sleep(SECONDS)
+    for page in pages:
+        ask(page, "pause")
+    return (sum(int(page.input_value("#generation")) for page in pages) - first) / (time.perf_counter() - began)
+
+
+def measure() -> dict[str, float]:
+    """Named figures for each system's default preset, at unlimited speed."""
+    figures = {}
+    with chromium() as browser, served() as (address, _):
+        page = open_lab(browser, address)
+        for preset in (system.default_preset for system in SYSTEMS.values()):
+            _load(page, preset, 160)
+            world = World.from_preset(preset, size=160)
+            world.step(300)
+            rounds = [(*_play(page), _bare_rate(world)) for _ in range(ROUNDS)]
+            figures[f"{preset} 160: frames a second"] = statistics.median(it[0] for it in rounds)
+            figures[f"{preset} 160: Steps a second"] = statistics.median(it[1] for it in rounds)
+            figures[f"{preset} 160: % of step(n)"] = statistics.median(100 * it[1] / it[2] for it in rounds)
+            figures[f"{preset} 160: Pause, ms"], figures[f"{preset} 160: click, ms"] = _latencies(page)
+            _load(page, preset, 1024)
+            figures[f"{preset} 1024: frames a second"], figures[f"{preset} 1024: Steps a second"] = _play(page)
+        pages = [open_lab(browser, address) for _ in range(2)]
+        for page in pages:
+            _load(page, preset, 160)
+        figures["two tabs: Steps a second, times one tab's"] = _tabs_at_once(pages) / _tabs_at_once(pages[:1])
+    return figures
+
+
+def soak(minutes: float) -> Iterator[dict[str, float]]:
+    """Play at unlimited speed, and yield the memory of server and page ten times."""
+    with chromium() as browser, served() as (address, process):
+        page = open_lab(browser, address)
+        _load(page, next(iter(SYSTEMS.values())).default_preset, 160)
+        ask(page, "play")
+        session = page.context.new_cdp_session(page)
+        for reading in range(1, 11):
+            page.wait_for_timeout(6000 * minutes)
+            session.send("HeapProfiler.collectGarbage")
+            processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+            renderers = [psutil.Process(it["id"]) for it in processes if it["type"] == "renderer"]
+            yield {
+                "minutes": minutes * reading / 10,
+                "generation": int(page.input_value("#generation")),
+                "server MB": psutil.Process(process.pid).memory_info().rss / MB,
+                "page heap MB": session.send("Runtime.getHeapUsage")["usedSize"] / MB,
+                "page process MB": max(it.memory_info().rss for it in renderers) / MB,
+                "page nodes": session.send("Memory.getDOMCounters")["nodes"],
+            }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--soak", type=float, nargs="?", const=10, metavar="MINUTES", help="watch memory instead")
+    if minutes := parser.parse_args().soak:
+        for reading in soak(minutes):
+            print("  ".join(f"{name} {value:,.1f}" for name, value in reading.items()), flush=True)
+    else:
+        for name, value in measure().items():
+            print(f"{name:<45}{value:>10,.1f}")
+
+
+if __name__ == "__main__":
+    main()
