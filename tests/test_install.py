@@ -27,8 +27,9 @@ def check(programs, folder):
         assert report["fingerprint"] == world.fingerprint
     with running_lab([command], folder) as address:
         assert b"<canvas" in urlopen(address).read()
+        assert urlopen(f"{address.rstrip('/')}/gallery/foam.png").read().startswith(b"\x89PNG")
         for path in STATIC.rglob("*.*"):
-            with urlopen(f"{address.rstrip('/')}/static/{path.relative_to(STATIC).as_posix()}") as response:
+            with urlopen(f"{address.rstrip('/')}/{path.relative_to(STATIC).as_posix()}") as response:
                 assert response.read() == path.read_bytes()
     refused = subprocess.run(
         [command, "render", "foam", "--steps", "2", "--out", "a.mp4"], cwd=folder, capture_output=True

@@ -9,7 +9,6 @@ from driftbloom.systems.look import STAGE
 from driftbloom.systems.registry import presets
 
 ROOT = Path(__file__).parents[1]
-GALLERY = ROOT / "src/driftbloom/lab/static/gallery"
 ANIMATION = ROOT / "docs/images/driftbloom.webp"
 
 USUAL_GENERATION = 150
@@ -33,10 +32,9 @@ FIRST_FRAME, FRAMES, FPS, CELL, GAP = 60, 180, 15, 4, 24
 
 
 def make_gallery() -> None:
-    GALLERY.mkdir(exist_ok=True)
-    for name in presets():
+    for name, preset in presets().items():
         steps = GENERATIONS.get(name, USUAL_GENERATION)
-        World.from_preset(name, history=0).render(GALLERY / f"{name}.png", steps, cell=2)
+        World.from_preset(name, history=0).render(preset.picture, steps, cell=2)
 
 
 def make_animation() -> None:

@@ -17,6 +17,7 @@ from driftbloom.files.reading import opened
 from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
+from driftbloom.progress import Progress
 from driftbloom.runs import arguments
 from driftbloom.runs.checkpoints import DEFAULT_BUDGET, Budget
 from driftbloom.runs.edits import Configure, Edit, Erase
@@ -25,7 +26,6 @@ from driftbloom.runs.history import History
 from driftbloom.runs.lives import Life, trace
 from driftbloom.runs.lookout import Halt, Lookout
 from driftbloom.runs.recipe import Recipe
-from driftbloom.runs.replay import Progress
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import POPULATION, Rows, Snapshot
 from driftbloom.systems.explanation import Explanation

@@ -12,9 +12,9 @@ import pytest
 from typer.testing import CliRunner
 
 from driftbloom import World
-from driftbloom.cli import common
 from driftbloom.cli.app import COMMANDS, app, with_default_command
 from driftbloom.files import counts
+from driftbloom.progress import progress_bar
 from driftbloom.systems.registry import presets
 from tests.files.worlds import PRESETS, eventful, rewritten, saved_bytes
 
@@ -43,6 +43,7 @@ def stepped(preset, steps, **settings):
 def test_help_loads_no_heavy_library():
     script = f"""
 import sys
+from driftbloom.progress import progress_bar
 from driftbloom.cli.app import app
 for command in [[], *([name] for name in {COMMANDS})]:
     app([*command, "--help"], standalone_mode=False)
@@ -219,10 +220,10 @@ def test_ctrl_c_saves_what_was_reached():
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_the_bar_is_drawn_only_on_a_terminal(terminal, monkeypatch, capsys):
-    monkeypatch.setattr(common, "BAR_DELAY", 0)
+    monkeypatch.setattr("driftbloom.progress.BAR_DELAY", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setenv("TERM", "xterm")
-    with common.progress_bar("Running") as progress:
+    with progress_bar("Running") as progress:
         progress(1, 8)
         progress(5, 8)
     output = capsys.readouterr()

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -11,10 +12,13 @@ from contextlib import ExitStack
 import psutil
 import pytest
 import tomli_w
+from distributed import Client
 
 from driftbloom import BadInput, read_sweep, sweep
 from driftbloom.experiments import cluster, dispatch
+from driftbloom.experiments.cluster import local
 from driftbloom.experiments.rows import row
+from driftbloom.systems.registry import DEFAULT_SYSTEM
 from tests.experiments.sweeping import SMALL, ended, made_here, process, rows_on_disk, wait_until
 
 LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
@@ -145,3 +149,12 @@ def test_an_address_with_no_scheduler_is_bad_input(tmp_path, monkeypatch):
         for address in (f"127.0.0.1:{deaf.getsockname()[1]}", "tcp://127.0.0.1:port", ""):
             with pytest.raises(BadInput, match="No Dask scheduler answers at"):
                 sweep(SMALL, tmp_path, scheduler=address)
+
+
+def test_the_local_cluster_takes_no_work_without_its_key():
+    with local(1, DEFAULT_SYSTEM) as cluster:
+        address = cluster.client.scheduler.address
+        assert cluster.client.submit(abs, -1).result() == 1
+        with pytest.raises(OSError, match=r"closed|Timed out"):
+            Client(address.replace("tls:", "tcp:"), timeout=1, set_as_default=False)
+        assert cluster.client.security.get_listen_args("scheduler")["ssl_context"].verify_mode == ssl.CERT_REQUIRED

@@ -1,6 +1,5 @@
 """Each theme of docs/presets.md as a number, which its preset reaches on ten seeds and another preset does not."""
 
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -128,6 +127,6 @@ def test_a_preset_neither_dies_out_nor_fills_the_world(preset):
 
 @pytest.mark.parametrize("preset", presets())
 def test_a_preset_has_a_picture_and_its_line_in_the_docs(preset):
-    with (files("driftbloom") / f"lab/static/gallery/{preset}.png").open("rb") as file:
+    with presets()[preset].picture.open("rb") as file:
         assert len(Image.open(file).getcolors()) > 1
     assert presets()[preset].description in (Path(__file__).parents[2] / "docs/presets.md").read_text("utf-8")

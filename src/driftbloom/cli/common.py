@@ -2,21 +2,18 @@
 
 import json
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from driftbloom.errors import BadInput
+from driftbloom.progress import progress_bar
 
 if TYPE_CHECKING:
     from driftbloom.world import World
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
-BAR_DELAY = 0.25  # seconds; quicker work shows no bar
 
 SOURCE_HELP = "A preset's name, a scenario file, a saved world or a link."
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=False)]
@@ -70,31 +67,6 @@ def step_to_inspect(world: "World", x: int, y: int, steps: int) -> None:
     site_in(world.scenario.layout, x, y)
     with progress_bar("Stepping") as progress:
         world.seek(world.generation + steps_from(world.generation, steps), progress)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A function to call with the work done and the total. On a terminal it draws a bar with the time left."""
-    due, bar = time.monotonic() + BAR_DELAY, None
-    on_terminal = sys.stderr.isatty()
-
-    def report(done: int, total: int) -> None:
-        nonlocal bar
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, total=total)
-        elif on_terminal and time.monotonic() >= due:
-            from rich import console, progress
-
-            columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-            screen = console.Console(stderr=True)
-            bar = progress.Progress(
-                label, *columns, console=screen, transient=True, refresh_per_second=5, redirect_stdout=False
-            )
-            bar.add_task(label, completed=done, total=total)
-            stack.enter_context(bar)
-
-    with ExitStack() as stack:
-        yield report
 
 
 def note(message: str) -> None:

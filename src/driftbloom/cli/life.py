@@ -1,6 +1,7 @@
 """`driftbloom life`."""
 
 from driftbloom.cli import common
+from driftbloom.progress import progress_bar
 
 
 def life(
@@ -16,7 +17,7 @@ def life(
     """Tell how the organism at a site got there."""
     world = common.open_world(source, settings, pattern, at)
     common.step_to_inspect(world, x, y, steps)
-    with common.progress_bar("Tracing") as progress:
+    with progress_bar("Tracing") as progress:
         story = world.life(x, y, progress)
     if as_json:
         common.print_json(story.as_dict())

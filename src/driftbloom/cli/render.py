@@ -45,6 +45,5 @@ def render(
         raise BadInput(f"Say how many Steps {out} is to show: --steps N.")
     world = common.open_world(source, settings, pattern, at, history=0)
     style: dict[str, Any] = {"cell": cell, "arrows": arrows, "marks": marks, "plain": plain}
-    with common.progress_bar("Rendering") as progress:
-        world.render(out, steps or 0, skip=skip, every=every, fps=fps, steady=steady, progress=progress, **style)
+    world.render(out, steps or 0, skip=skip, every=every, fps=fps, steady=steady, **style)
     print(f"Wrote {out}, ending at generation {world.generation}.")

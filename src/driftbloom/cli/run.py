@@ -11,6 +11,7 @@ import typer
 from driftbloom.cli import common
 from driftbloom.cli.interrupts import Interrupt, noting_interrupts
 from driftbloom.errors import BadInput
+from driftbloom.progress import progress_bar
 
 if TYPE_CHECKING:
     from driftbloom.runs.lookout import Lookout
@@ -137,7 +138,7 @@ def _counts_writer(path: Path | None, system: "System") -> Iterator[Callable[["R
 
 def _advance(lookout: "Lookout", steps: int, write: Callable[["Rows"], object], interrupt: Interrupt) -> None:
     done = 0
-    with common.progress_bar("Running") as progress:
+    with progress_bar("Running") as progress:
         for rows in lookout.batches(steps):
             interrupt.patient = True
             write(rows)

@@ -24,8 +24,7 @@ def sweep(file: SweepFile, out: Out, scheduler: Scheduler = None, workers: Worke
     from driftbloom.experiments import sweeps
 
     try:
-        with common.progress_bar("Sweeping") as progress:
-            results = sweeps.sweep(file, out, scheduler=scheduler, workers=workers, progress=progress)
+        results = sweeps.sweep(file, out, scheduler=scheduler, workers=workers)
     except KeyboardInterrupt:
         common.note("Interrupted. Finished runs are kept, and the same command does the rest.")
         raise typer.Exit(common.INTERRUPTED) from None

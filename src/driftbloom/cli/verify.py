@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from driftbloom.cli import common
+from driftbloom.progress import progress_bar
 
 
 def verify(
@@ -18,7 +19,7 @@ def verify(
     """
     from driftbloom.world import World
 
-    with common.progress_bar("Replaying") as progress:
+    with progress_bar("Replaying") as progress:
         found = World.verify(file, progress)
     if as_json:
         common.print_json({"verified": bool(found), **vars(found)})

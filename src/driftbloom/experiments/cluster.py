@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import logging
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -10,10 +11,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import dask.config
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
 from distributed.comm import get_address_host_port
 
 from driftbloom.errors import BadInput
@@ -72,11 +74,17 @@ def _compare(answers: dict[str, object], ours: str) -> None:
 
 @contextmanager
 def local(workers: int, system: System) -> Iterator[Cluster]:
-    """A scheduler in this process and a process for each worker, all on loopback."""
+    """A scheduler in this process and a process for each worker, all on loopback.
+
+    Dask runs any code that it is sent, so only holders of a key made for this sweep may connect.
+    """
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(worker.QUIET))
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftbloom-", ignore_cleanup_errors=True))
+        security = Security.temporary()
+        Path(folder, worker.KEYS).write_bytes(pickle.dumps(security))  # only this user can enter the folder
         scheduler = LocalCluster(
+            security=security,
             n_workers=0,
             host=worker.LOOPBACK,
             scheduler_port=0,
@@ -96,7 +104,7 @@ def local(workers: int, system: System) -> Iterator[Cluster]:
             system.default_preset,
         ]
         keepers = [stack.enter_context(Keeper(command)) for _ in range(workers)]
-        client = stack.enter_context(Client(scheduler.scheduler_address, set_as_default=False))
+        client = stack.enter_context(Client(scheduler.scheduler_address, security=security, set_as_default=False))
         yield Cluster(client, None, lambda: not any(keeper.is_alive() for keeper in keepers))
 
 

@@ -13,7 +13,7 @@ from driftbloom.experiments.folder import DIAGRAM, SUMMARY, Recorder, recording
 from driftbloom.experiments.summary import write_summary
 from driftbloom.experiments.tally import Tally
 from driftbloom.files.output import atomic
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 
 FLUSH_SECONDS = 0.6  # with the time that a task may hold a row, this puts it on disk within 2 s
 

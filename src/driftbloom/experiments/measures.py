@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from driftbloom.lattice.geometry import Array
+from driftbloom.progress import Progress
 from driftbloom.runs import arguments
 from driftbloom.runs.outcome import Outcome
-from driftbloom.runs.replay import Progress
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import Measure, System, ratio
 from driftbloom.world import World

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from driftbloom.errors import BadInput
 from driftbloom.experiments.design import Design
 from driftbloom.experiments.measures import measure, measures_of
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.systems.protocol import System
 from driftbloom.world import World
 

@@ -12,8 +12,8 @@ from driftbloom.files.output import FilePath
 from driftbloom.files.reading import opened, text_of
 from driftbloom.files.saved import Saved
 from driftbloom.pictures.extras import need
+from driftbloom.progress import Progress, progress_bar
 from driftbloom.runs.arguments import whole
-from driftbloom.runs.replay import Progress
 from driftbloom.runs.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -33,18 +33,20 @@ def sweep(
     """Run a sweep into the folder `out`, or finish the one that is there.
 
     `design` is a sweep file, or a mapping of the same form. The runs go to the Dask scheduler at `scheduler`, or else
-    to `workers` local processes, by default one for each core. `progress` is called with the runs done and in all.
+    to `workers` local processes, by default one for each core. `progress` is called with the runs done and in all,
+    in place of the bar that a terminal shows.
     """
     checked = _from_mapping(design, Path()) if isinstance(design, Mapping) else _from_file(design)
     if workers is not None:
         whole("workers", workers, 1, MOST_WORKERS)
         if scheduler is not None:
             raise BadInput("workers is for the local cluster. A scheduler has workers of its own.")
-    for module in ("distributed", "pyarrow", "matplotlib"):
+    for module in ("distributed", "cryptography", "pyarrow", "matplotlib"):
         need(module, "sweeps")
     from driftbloom.experiments.conduct import conduct
 
-    conduct(checked, _expanded(out), scheduler, workers, progress or (lambda done, total: None))
+    with progress_bar("Sweeping", progress) as report:
+        conduct(checked, _expanded(out), scheduler, workers, report)
     return read_sweep(out)
 
 

@@ -5,6 +5,7 @@ It is a program of its own, so a user's script is not imported again and needs n
 
 import asyncio
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -18,6 +19,7 @@ from driftbloom.experiments.design import Design
 from driftbloom.experiments.rows import row
 
 LOOPBACK = "127.0.0.1"
+KEYS = "keys"  # the file in FOLDER that lets a worker join
 # Dask's own instruments would take several percent of the cores.
 QUIET = {
     "distributed.worker.profile.enabled": False,
@@ -51,6 +53,7 @@ def load_kernels(folder: Path, preset: str) -> None:
 async def serve(scheduler: str, folder: str) -> None:
     async with Worker(
         scheduler,
+        security=pickle.loads(Path(folder, KEYS).read_bytes()),
         nthreads=1,
         host=LOOPBACK,
         dashboard_address=f"{LOOPBACK}:0",

@@ -7,13 +7,16 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.routing import BaseRoute, Mount, WebSocketRoute
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
 from driftbloom.lab.connection import Connection
 from driftbloom.lab.guard import Guard
 from driftbloom.lab.tabs import Tabs
+from driftbloom.systems.registry import presets
 
 STATIC = Path(__file__).with_name("static")
 
@@ -31,6 +34,10 @@ def create_app(
     async def refuse(socket: WebSocket) -> None:
         await socket.close()
 
+    async def gallery(request: Request) -> Response:
+        preset = presets().get(request.path_params["preset"])
+        return FileResponse(preset.picture) if preset and preset.picture.exists() else Response(status_code=404)
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         yield
@@ -39,6 +46,7 @@ def create_app(
     return Starlette(
         routes=[
             WebSocketRoute("/socket", connect),
+            Route("/gallery/{preset}.png", gallery),
             *routes,
             WebSocketRoute("/{rest:path}", refuse),  # the static files would raise
             Mount("/", StaticFiles(directory=STATIC, html=True)),

@@ -12,7 +12,7 @@ from driftbloom.experiments.axes import label
 from driftbloom.experiments.design import SEEDS
 from driftbloom.files import links
 from driftbloom.runs.recipe import Recipe
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.runs.scenario import Scenario
 from driftbloom.world import World
 

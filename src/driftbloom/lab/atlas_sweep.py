@@ -15,7 +15,7 @@ from driftbloom.experiments.results import Results
 from driftbloom.experiments.tally import OUTCOMES, Tally, all_quantities
 from driftbloom.lab.atlas_nearby import Question, end_state
 from driftbloom.pictures.extras import need
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 
 MOST_TICKS = 200  # runs whose values show how a cell's are spread
 

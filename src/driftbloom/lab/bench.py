@@ -11,7 +11,7 @@ from driftbloom.lab.player import Player
 from driftbloom.lab.selection import Selection
 from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.lives import Life
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.registry import DEFAULT_SYSTEM, system_named
 from driftbloom.world import World

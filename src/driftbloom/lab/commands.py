@@ -12,7 +12,7 @@ from driftbloom.lab.bench import Bench, Cancelled
 from driftbloom.lab.brush import LARGEST_BRUSH, stroke_sites
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
 from driftbloom.runs.arguments import whole
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.runs.scenario import Scenario
 
 LONGEST_CLIP = 10_000  # Steps

@@ -11,7 +11,7 @@ from driftbloom.lab import keepsake
 from driftbloom.lab.bench import Bench
 from driftbloom.lab.catalogue import preset_like
 from driftbloom.lab.selection import swatch_at
-from driftbloom.lab.wire import site_set
+from driftbloom.lab.wire import site_set, sparse
 from driftbloom.lattice.geometry import Site
 from driftbloom.runs.fingerprint import fingerprint
 from driftbloom.runs.lives import Life
@@ -74,8 +74,8 @@ class Report:
         if self._is_new("settings", scenario := world.scenario):
             state |= {"settings": scenario.settings, "notes": scenario.rules.notes(), "preset": preset_like(scenario)}
         if self._is_new("picture", (bench.revision, world.generation, player.before is None)):
-            before = None if player.before is None else player.before.tobytes()
-            codes = world.picture().tobytes()
+            before = None if player.before is None else sparse(player.before)
+            codes = sparse(world.picture())
             state["picture"] = {"width": world.width, "height": world.height, "codes": codes, "before": before}
         return state | {"generation": world.generation, "end": world.end, "counts": world.counts}
 

@@ -4,7 +4,7 @@ from collections import deque
 
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Site, site_in
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.systems.look import Swatch
 from driftbloom.world import World
 

@@ -14,7 +14,7 @@ from driftbloom.lab import keepsake
 from driftbloom.lab.bench import Bench, copy_of
 from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.recipe import Recipe
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.world import World
 
 # Pasted text has no name to go by.

@@ -57,6 +57,13 @@ def unpack(data: bytes | str, largest_json: int = LARGEST_JSON) -> dict[str, Any
     return message
 
 
+def sparse(codes: Array) -> dict[str, Any]:
+    """A picture as one bit for each site, and the codes that are not 0. The page gets it as a plain array."""
+    flat = codes.ravel()
+    shown = flat != 0
+    return {"$sparse": flat.size, "bits": np.packbits(shown).tobytes(), "values": np.compress(shown, flat).tobytes()}
+
+
 def site_set(mask: Array) -> dict[str, Any]:
     """A boolean `[y, x]` array as one bit for each site of the rows that have any."""
     rows = np.flatnonzero(mask.any(axis=1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.subject import Subject
-from driftbloom.runs.replay import Progress
+from driftbloom.progress import Progress
 from driftbloom.systems.look import Look
 
 STROBING = 2 / 3  # the share of sites that flip; dense flocks in plain motion reach 0.6

@@ -10,8 +10,8 @@ from driftbloom.errors import unknown
 from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.extras import need
 from driftbloom.pictures.subject import Subject
+from driftbloom.progress import Progress
 from driftbloom.runs.arguments import steps_from
-from driftbloom.runs.replay import Progress
 from driftbloom.systems.protocol import System
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from driftbloom.pictures.frames import pictures_of, steadied
 from driftbloom.pictures.stills import STILL, Canvas
 from driftbloom.pictures.subject import Subject
 from driftbloom.pictures.tiles import tiles_for
+from driftbloom.progress import Progress, progress_bar
 from driftbloom.runs.arguments import steps_from, whole
-from driftbloom.runs.replay import Progress
 
 LEAST_FPS = 0.01
 
@@ -80,6 +80,6 @@ def render(
     tiles = tiles_for(look.swatches, kind.canvas.style(world, cell, arrows, marks, plain))
     if not kind.animated:
         skip, steps = skip + steps, 0
-    pictures = pictures_of(world, skip, steps, every, progress)
-    with atomic(path) as file:
+    with atomic(path) as file, progress_bar("Rendering", progress) as report:
+        pictures = pictures_of(world, skip, steps, every, report)
         kind.write(file, map(tiles.draw, steadied(pictures, look) if steady else pictures), float(fps))

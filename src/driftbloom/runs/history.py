@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from driftbloom.lattice.settings import LAST_GENERATION
+from driftbloom.progress import Progress
 from driftbloom.runs.checkpoints import Budget, Checkpoints
 from driftbloom.runs.edits import Edit, joined
 from driftbloom.runs.interrupts import uninterrupted
 from driftbloom.runs.recipe import Logged, Recipe
-from driftbloom.runs.replay import Progress, Replay, Timeline, start
+from driftbloom.runs.replay import Replay, Timeline, start
 from driftbloom.systems.engine import Engine, Rows, Snapshot
 
 

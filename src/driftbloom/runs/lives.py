@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from driftbloom.lattice.geometry import Site, pack
+from driftbloom.progress import Progress
 from driftbloom.runs.edits import Paint
 from driftbloom.runs.history import History
-from driftbloom.runs.replay import Progress, Replay
+from driftbloom.runs.replay import Replay
 from driftbloom.systems.engine import Event, Snapshot
 from driftbloom.systems.explanation import plain
 

@@ -8,12 +8,11 @@ from time import perf_counter
 import numpy as np
 
 from driftbloom.lattice.geometry import NO_HEADING
+from driftbloom.progress import Progress
 from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
 from driftbloom.runs.recipe import Logged
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import Engine, Rows, Snapshot
-
-Progress = Callable[[int, int], object]  # called with the Steps done and to do; it may raise to cancel
 
 BATCH_SITES = 2**22  # site updates in one call of a kernel, during which Ctrl-C is not seen
 BATCH_STEPS = 1024

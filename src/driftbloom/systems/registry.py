@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from driftbloom.errors import unknown
@@ -19,6 +20,10 @@ class Preset:
     system: System
     description: str
     scenario: dict[str, Any]
+
+    @property
+    def picture(self) -> Path:
+        return self.system.presets / f"{self.name}.png"
 
 
 def system_named(name: object) -> System:

@@ -32,6 +32,9 @@ class ChainsEngine(Engine):
         self._draws = np.zeros(1, np.int64)  # the sum of all streams, which tells whether any has changed
         self._plan, self._scratch = Plan.on(grid), Scratch.on(grid)
         self._erased = 0  # finding an organism takes a pass over the list, so the erased stay in it for a while
+        # Doing nothing with the small kernels compiles them now, not at the user's first click or seek.
+        kernels.flip_sites(np.empty(0, np.uint32), self._alive)
+        kernels.squeeze(self._lists[0], 0, self._alive, self._scratch.picked)
 
     def _life(self) -> Organisms:
         """The present list, without the erased, and with its unused end."""

@@ -27,5 +27,21 @@ export function unpack(buffer) {
   const length = new DataView(buffer).getUint32(0, true);
   const tail = new Uint8Array(buffer, 4 + length);
   const text = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
-  return JSON.parse(text, (_, value) => (value?.$bytes ? tail.subarray(...value.$bytes) : value));
+  return JSON.parse(text, (_, value) => {
+    if (value?.$bytes) return tail.subarray(...value.$bytes);
+    return value?.$sparse ? expanded(value.$sparse, value.bits, value.values) : value;
+  });
+}
+
+/** @param {number} length @param {Uint8Array} bits which places have a value @param {Uint8Array} values */
+function expanded(length, bits, values) {
+  const all = new Uint8Array(length);
+  for (let byte = 0, next = 0; byte < bits.length; byte++) {
+    for (let left = bits[byte]; left; ) {
+      const place = Math.clz32(left) - 24;
+      all[8 * byte + place] = values[next++];
+      left ^= 128 >> place;
+    }
+  }
+  return all;
 }
