@@ -38,7 +38,7 @@ def clustering(rows: Rows, sites: int) -> Array:
 
 
 def activity(system: System, rows: Rows, sites: int) -> Array:
-    return _total(rows, ("moved", *system.births, *system.deaths)) / sites
+    return _total(rows, (*system.moves, *system.births, *system.deaths)) / sites
 
 
 def rate(system: System, counts: Sequence[str], rows: Rows, sites: int) -> Array:

@@ -49,7 +49,7 @@ class Passage(NamedTuple):
 class Snapshot(Mapping[str, Array]):
     """A compact, frozen state. It maps names to read-only `[y, x]` arrays, each built when first asked for."""
 
-    NAMES: ClassVar[tuple[str, ...]]
+    NAMES: ClassVar[tuple[str, ...]]  # `heading`, with -1 at an empty site, is always one: patterns are made from it
 
     layout: Layout
     rules: Any

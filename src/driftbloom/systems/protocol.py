@@ -15,7 +15,10 @@ class Rules(Settings):
     """The `[rules]` table of a scenario."""
 
     def check_fit(self, layout: Layout) -> None:
-        """Raise `BadInput` if these rules cannot run in that world."""
+        """Raise `BadInput` if these rules cannot run in that world.
+
+        A sweep asks only about the corners of its grid, so what fits at both extremes must fit between them.
+        """
 
     def notes(self) -> dict[str, str]:
         """Words to show beside some controls, by the rule's name, on what the present values mean."""
@@ -57,6 +60,7 @@ class System:
     counts: dict[str, str]  # each count's label, `population` first
     births: tuple[str, ...]  # the counts that add to the population
     deaths: tuple[str, ...]  # and those that take from it
+    moves: tuple[str, ...]  # the counts of organisms that moved
     stops: tuple[Stop, ...]
     measures: tuple[Measure, ...]  # beyond those that all systems have
     look: Look

@@ -15,6 +15,7 @@ SYSTEM = System(
     counts=COUNTS,
     births=("births",),
     deaths=("deaths",),
+    moves=("moved",),
     stops=(),
     measures=(),
     look=LOOK,

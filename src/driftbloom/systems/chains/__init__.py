@@ -16,6 +16,7 @@ SYSTEM = System(
     counts=COUNTS,
     births=("births", "returns"),
     deaths=("pruned", "trimmed", "cascaded"),
+    moves=("moved",),
     stops=(Stop("trim", "a capacity trim", "trimmed"), Stop("rebirth", "a home rebirth", "returns")),
     measures=MEASURES,
     look=LOOK,

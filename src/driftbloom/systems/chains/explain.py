@@ -196,7 +196,8 @@ def _phases(record: Record, organism: Organism, rules: ChainsRules, generation: 
 
 def _pruning(support: Support, rules: ChainsRules) -> str:
     verdict = "stays" if support.left >= rules.support else "removed"
-    return f"{verdict}, with {counted(support.entering, 'neighbour')} before, {support.left} after; it needs {rules.support}"
+    before = counted(support.entering, "neighbour")
+    return f"{verdict}, with {before} before and {support.left} after; it needs {rules.support}"
 
 
 def _trim(group: Group, rules: ChainsRules, trimmed: bool) -> Section:
