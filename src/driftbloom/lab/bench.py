@@ -9,9 +9,9 @@ from driftbloom.files.patterns import Pattern
 from driftbloom.lab import keepsake
 from driftbloom.lab.player import Player
 from driftbloom.lab.selection import Selection
+from driftbloom.progress import Progress
 from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.lives import Life
-from driftbloom.progress import Progress
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.registry import DEFAULT_SYSTEM, system_named
 from driftbloom.world import World

@@ -11,8 +11,8 @@ from driftbloom.lab import keepsake, transfers
 from driftbloom.lab.bench import Bench, Cancelled
 from driftbloom.lab.brush import LARGEST_BRUSH, stroke_sites
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
-from driftbloom.runs.arguments import whole
 from driftbloom.progress import Progress
+from driftbloom.runs.arguments import whole
 from driftbloom.runs.scenario import Scenario
 
 LONGEST_CLIP = 10_000  # Steps

@@ -15,6 +15,7 @@ from driftbloom.lab.tab import Client, Tab
 from driftbloom.lab.tabs import Tabs
 
 BUSY_EVERY = 0.1  # seconds between looks at what the tab is doing
+HEARTBEAT = 2  # seconds of silence at most, since a page cannot see WebSocket pings
 TAKEN_OVER = 4000  # the close code for a page whose tab has a newer connection
 COMPILING_TEXT = "Compiling this system's kernels. It happens once, and takes about 20 seconds."
 
@@ -72,7 +73,7 @@ class Connection:
             self._tab.submit(self._client, message, size)
 
     async def _speak(self) -> None:
-        told = None
+        told, told_at = None, self._loop.time()
         while True:
             try:
                 async with asyncio.timeout(BUSY_EVERY):
@@ -82,8 +83,8 @@ class Connection:
             if frame is None:
                 await self._socket.close(TAKEN_OVER)
                 return
-            if (busy := None if frame else self._busy()) != told:
-                told = busy
+            if (busy := None if frame else self._busy()) != told or self._loop.time() > told_at + HEARTBEAT:
+                told, told_at = busy, self._loop.time()
                 await self._socket.send_bytes(wire.pack({"busy": busy}))
             if frame:
                 self._sent += 1

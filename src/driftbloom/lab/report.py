@@ -139,7 +139,7 @@ def _marks(recipe: Recipe) -> list[tuple[int, str]]:
 
 def _explanation(world: World, site: Site) -> dict[str, Any]:
     why, overlays = world.explain(*site), []
-    for overlay in why.overlays:
+    for overlay in sorted(why.overlays, key=lambda it: -len(it.sites)):  # so that a large one hides no small one
         mask = np.zeros((world.height, world.width), bool)
         mask[overlay.sites[:, 1], overlay.sites[:, 0]] = True
         overlays.append({"symbol": plain(overlay.symbol), "sites": site_set(mask)})
@@ -150,8 +150,8 @@ def _explanation(world: World, site: Site) -> dict[str, Any]:
 def _life(life: Life) -> dict[str, Any]:
     path = np.array(life.path, "<u2")
     moves = np.concatenate([[True], (path[1:] != path[:-1]).any(axis=1)])
-    summary = f"Alive from generation {life.first} to {life.first + len(path) - 1}, with "
-    summary += f"{counted(int(moves.sum()) - 1, 'move')}. Its path starts at the ring."
+    summary = f"Alive from generation {life.first} to {life.first + len(path) - 1}. "
+    summary += "Its path starts at the ring." if moves.sum() > 1 else "It has never moved."
     moments = life.moments
     if len(moments) > MOST_MOMENTS:
         summary += f" Of {len(moments):,} events, these are the first and the latest."

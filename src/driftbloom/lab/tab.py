@@ -18,8 +18,12 @@ from driftbloom.lab.report import Report
 LONG_WORK = 0.25  # seconds; quicker work is neither shown nor cancelled
 POLL_SECONDS = 0.03  # while a report waits for something
 MOST_WAITING = 256  # commands without a reply
-FRAMES_AHEAD = 1  # of the page; play makes no frame until the last one has been seen...
-REPLIES_AHEAD = 3  # ...but a reply does not wait for that
+# Play makes no frame until the last has been seen, which keeps it in step with the screen. A large frame is long
+# on its way, so the next may follow it. A reply waits only for a page that is far behind.
+FRAMES_AHEAD, LARGE_FRAMES_AHEAD, REPLIES_AHEAD = 1, 2, 3
+LARGE_FRAME = 2**17  # bytes
+LARGE_FRAME_SECONDS = 1 / 62  # from one to the next, at least...
+FRAME_SHARE = 0.5  # ...and enough to leave the rest of the time for Steps
 
 
 @dataclass(eq=False)
@@ -30,6 +34,8 @@ class Client:
     displace: Callable[[], None]
     made: int = 0  # frames
     seen: int = 0
+    most_ahead: int = FRAMES_AHEAD
+    not_before: float = 0.0  # when play may make the next frame
     unanswered: int = 0
     replies: list[dict[str, Any]] = field(default_factory=list)
     report: Report | None = None
@@ -122,7 +128,7 @@ class Tab:
         with self._news:
             self.work = None
             while not self._closed:
-                client, player = self.client, self.bench.player
+                client, player, now = self.client, self.bench.player, monotonic()
                 if not client and player.playing:
                     self.bench.resume = not player.until
                     player.pause()
@@ -131,8 +137,9 @@ class Tab:
                     self.work.began = monotonic()
                     return self.work
                 polling = bool(client and client.report and client.report.has_more)
-                waits = [wait for wait in (player.wait(), POLL_SECONDS if polling else None) if wait is not None]
-                self._news.wait(min(waits, default=None))
+                held = client.not_before - now if client and self._stale and client.not_before > now else None
+                waits = (player.wait(), held, POLL_SECONDS if polling else None)
+                self._news.wait(min((wait for wait in waits if wait is not None), default=None))
                 self._stale |= polling
             return None
 
@@ -168,9 +175,12 @@ class Tab:
 
     def _may_send(self, client: Client) -> bool:
         ahead = client.made - client.seen
-        return ahead < REPLIES_AHEAD if client.replies else self._stale and ahead < FRAMES_AHEAD
+        if client.replies:
+            return ahead < REPLIES_AHEAD
+        return self._stale and ahead < client.most_ahead and monotonic() >= client.not_before
 
     def _send_frame(self, client: Client) -> None:
+        began = monotonic()
         client.report = client.report or Report(self.bench, self._aside)
         outcome = self._guarded(client.report.changes)
         frame = outcome.get("result", {"notice": outcome.get("error")})
@@ -181,4 +191,8 @@ class Tab:
             replies, client.replies = client.replies, []
             client.unanswered -= len(replies)
             client.made += 1
-        client.send(wire.pack({**frame, "frame": client.made, "replies": replies}))
+        data = wire.pack({**frame, "frame": client.made, "replies": replies})
+        large = len(data) > LARGE_FRAME and not replies
+        client.most_ahead = LARGE_FRAMES_AHEAD if large else FRAMES_AHEAD
+        client.not_before = began + large * max(LARGE_FRAME_SECONDS, (monotonic() - began) / FRAME_SHARE)
+        client.send(data)

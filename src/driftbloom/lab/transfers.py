@@ -12,9 +12,9 @@ from driftbloom.files.patterns import Pattern, parse_pattern
 from driftbloom.files.scenarios import parse_scenario
 from driftbloom.lab import keepsake
 from driftbloom.lab.bench import Bench, copy_of
+from driftbloom.progress import Progress
 from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.recipe import Recipe
-from driftbloom.progress import Progress
 from driftbloom.world import World
 
 # Pasted text has no name to go by.

@@ -66,12 +66,14 @@ export class Cells {
     const palette = this.atlas(1, false, marked && !before);
     const { left, top, every, width, height, pixels } = this.sheet.cover(camera);
     const { codes } = picture;
+    const [even, odd] = before && state.generation % 2 ? [before, codes] : [codes, before];
     for (let row = 0, to = 0; row < height; row++) {
       const first = (top + row * every) * picture.width + left;
-      const last = first + width * every;
-      if (before)
-        for (let at = first; at < last; at += every) pixels[to++] = mean(palette[codes[at]], palette[before[at]]);
-      else for (let at = first; at < last; at += every) pixels[to++] = palette[codes[at]];
+      for (let at = first, last = first + width * every; at < last; at += every) {
+        const colour = palette[even[at]];
+        // A blend of two Steps stills a field that inverts, and favouring the even one keeps its pattern visible.
+        pixels[to++] = odd ? mean(colour, mean(colour, palette[odd[at]])) : colour;
+      }
     }
     if (before) this.fade(String([left, top, width, height]));
     this.sheet.stretch(context, camera);
@@ -95,7 +97,7 @@ export class Cells {
   }
 
   /**
-   * The mean of two Steps stills a field that inverts. Longer periods need this short memory too.
+   * A short memory, for flicker with a period longer than two Steps.
    * @param {string} view the memory is of no use once this changes
    */
   fade(view) {

@@ -6,6 +6,7 @@ import { pack, unpack } from "./wire.js";
 
 const RETRY_MS = 500;
 const RETRY_WHEN_REFUSED_MS = 3000;
+const LONGEST_SILENCE_MS = 20_000;
 const HIDDEN_FRAME_MS = 1000;
 const TAKEN_OVER = 4000;
 const LOST = "Connection lost. Your world is safe, and comes back when the server does. Retrying…";
@@ -38,9 +39,13 @@ export function cancel() {
 export async function connect(onReady) {
   const hello = await recall();
   let refusal = "";
+  let silence = 0;
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
   socket.binaryType = "arraybuffer";
-  socket.onmessage = (event) => receive(unpack(event.data));
+  socket.onmessage = (event) => {
+    listen();
+    receive(unpack(event.data));
+  };
   socket.onopen = async () => {
     update({ offline: null });
     const { error, result } = await request("hello", hello);
@@ -50,14 +55,26 @@ export async function connect(onReady) {
       socket.close();
     }
   };
-  socket.onclose = (event) => {
+  socket.onclose = ({ code }) => lose(code);
+  listen();
+
+  /** A network that just goes away closes nothing. */
+  function listen() {
+    clearTimeout(silence);
+    silence = setTimeout(lose, LONGEST_SILENCE_MS);
+  }
+
+  function lose(code = 0) {
+    clearTimeout(silence);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
     for (const resolve of waiting.values()) resolve({ error: "The connection was lost before the server answered." });
     waiting.clear();
     unseenFrames = 0;
-    if (event.code === TAKEN_OVER) becomeCopy();
+    if (code === TAKEN_OVER) becomeCopy();
     update({ offline: refusal || LOST, busy: null });
     setTimeout(() => connect(onReady), refusal ? RETRY_WHEN_REFUSED_MS : RETRY_MS);
-  };
+  }
 }
 
 /** @param {any} message */

@@ -1,15 +1,16 @@
 /** The context rail's other side: the explanation of the selected site, and the life of its organism. */
 
 import { ask, seek, select, toggleFollow, trace } from "./actions.js";
-import { byId, make, number, onClick } from "./dom.js";
+import { byId, capitalised, make, number, onClick } from "./dom.js";
 import { legendItem, section } from "./guide.js";
 import { announce } from "./notices.js";
 import { state, watch } from "./store.js";
 
 /** @import {Section, Site} from "./types.js" */
 
-const PAIR = /(\([-+]?[\d.]+, [-+]?[\d.]+\))/; // a site, an offset or a vector
-const SITE = /^\((\d+), (\d+)\)$/;
+// A site, an offset or a vector, with any punctuation that must stay on its line.
+const PAIR = /(\([-+]?[\d.]+, [-+]?[\d.]+\)[.,;:]?)/;
+const SITE = /^(\((\d+), (\d+)\))(.?)$/;
 const LONGEST_OPEN_TABLE = 12; // rows
 
 /** Whether the user has opened or closed a table, by its section's title. @type {Map<string, boolean>} */
@@ -18,9 +19,11 @@ const opened = new Map();
 /** Text in which every site is a link. @param {string} text @param {(site: Site) => unknown} go */
 function linked(text, go = select) {
   return text.split(PAIR).map((part, index) => {
-    const site = SITE.exec(part);
-    if (!site) return index % 2 ? make("span", { className: "pair" }, part) : part;
-    return make("button", { className: "link", onclick: () => go([Number(site[1]), Number(site[2])]) }, part);
+    if (index % 2 === 0) return part;
+    const [, name, x, y, after] = SITE.exec(part) ?? [];
+    if (!name) return make("span", { className: "pair" }, part);
+    const link = make("button", { className: "link", onclick: () => go([Number(x), Number(y)]) }, name);
+    return make("span", { className: "pair" }, link, after);
   });
 }
 
@@ -34,7 +37,7 @@ function evidence({ title, facts, table }) {
 
 /** @param {string} title @param {string[][]} table */
 function foldedTable(title, [header, ...rows]) {
-  const label = make("summary", {}, rows.length === 1 ? "1 row" : `${number(rows.length)} rows`);
+  const label = make("summary", {}, `${capitalised(header.join(", ").toLowerCase())} (${number(rows.length)})`);
   const details = make("details", { open: opened.get(title) ?? rows.length <= LONGEST_OPEN_TABLE }, label);
   const head = make("thead", {}, make("tr", {}, ...header.map((text) => make("th", { scope: "col" }, text))));
   const lines = rows.map((row) => make("tr", {}, ...row.map((text) => make("td", {}, ...linked(text)))));

@@ -13,6 +13,7 @@ let kept = {};
 /** @type {Set<string>} */
 const unwritten = new Set();
 let resting = false;
+let timer = 0;
 const isNew = !sessionStorage.getItem("tab");
 let tab = sessionStorage.getItem("tab") ?? newName();
 
@@ -33,7 +34,10 @@ const loaded = read(tab).then((found) => {
   if (sessionStorage.getItem("open")) becomeCopy();
   claim();
   addEventListener("pageshow", claim);
-  addEventListener("pagehide", () => sessionStorage.removeItem("open"));
+  addEventListener("pagehide", () => {
+    sessionStorage.removeItem("open");
+    write();
+  });
 });
 
 /** What to greet a server with. */
@@ -84,9 +88,10 @@ function claim() {
 }
 
 async function write() {
+  clearTimeout(timer);
   resting = unwritten.size > 0;
   if (!resting) return;
-  setTimeout(write, WRITE_EVERY_MS);
+  timer = setTimeout(write, WRITE_EVERY_MS);
   const transaction = (await database)?.transaction(["kept", "tabs"], "readwrite");
   for (const name of unwritten) transaction?.objectStore("kept").put({ tab, name, value: kept[name] });
   unwritten.clear();

@@ -23,18 +23,29 @@ export function drawSites(context, camera, { rows, stride, bits }, mark, shift, 
     Number.isFinite(period[axis]) ? wrapped(at - shift[axis], period[axis]) : at - shift[axis];
   const { left, top, every, width, height, pixels } = sheet.cover(camera);
   const columns = Int32Array.from({ length: width }, (_, column) => source(left + column * every, 0));
+  let [west, north, east, south] = [width, height, 0, 0]; // the part of the sheet that has any
   pixels.fill(0);
   for (let row = 0; row < height; row++) {
     const start = starts.get(source(top + row * every, 1));
     if (start === undefined) continue;
     for (let column = 0; column < width; column++) {
       const x = columns[column];
-      if (x >= 0 && x < 8 * stride && bits[start + (x >> 3)] & (128 >> (x & 7))) pixels[row * width + column] = ~0;
+      if (x < 0 || x >= 8 * stride || !(bits[start + (x >> 3)] & (128 >> (x & 7)))) continue;
+      pixels[row * width + column] = ~0;
+      west = Math.min(west, column);
+      east = Math.max(east, column + 1);
+      north = Math.min(north, row);
+      south = row + 1;
     }
   }
+  if (!south) return;
 
-  Object.assign(stencil, { width: camera.width, height: camera.height });
+  const [x0, y0] = camera.cornerOf(left + west * every, top + north * every).map((at) => Math.max(0, Math.floor(at)));
+  const [x1, y1] = camera.cornerOf(left + east * every, top + south * every).map(Math.ceil);
+  if (x1 <= x0 || y1 <= y0 || x0 >= camera.width || y0 >= camera.height) return;
+  Object.assign(stencil, { width: Math.min(x1, camera.width) - x0, height: Math.min(y1, camera.height) - y0 });
   const cutout = contextOf(stencil);
+  cutout.translate(-x0, -y0);
   sheet.stretch(cutout, camera);
   const side = Math.ceil(camera.cell);
   const marked = tile(side, (drawing) => drawMark(drawing, mark, side));
@@ -43,7 +54,7 @@ export function drawSites(context, camera, { rows, stride, bits }, mark, shift, 
   cutout.globalCompositeOperation = "source-in";
   cutout.fillStyle = pattern;
   cutout.fillRect(0, 0, camera.width, camera.height);
-  context.drawImage(stencil, 0, 0);
+  context.drawImage(stencil, x0, y0);
 }
 
 /** A frame round the site and, where sites are small, sights that lead the eye to it.

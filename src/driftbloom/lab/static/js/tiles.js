@@ -52,20 +52,17 @@ export function drawMark(context, { shape, colour }, side) {
     context.stroke(new Path2D(`M${near} ${near}L${far} ${far}M${far} ${near}L${near} ${far}`));
     return;
   }
-  // Dashes lie inside an outline, so that a site can have both. Without room for that, it shows in their gaps.
-  const inset = shape === "dashes" && side >= SMALLEST_GAP ? line : 0;
   context.strokeStyle = catalogue().stage;
-  if (inset) square(inset, 2 * line);
-  else if (side >= SMALLEST_CASING) square(line, line);
+  if (side >= SMALLEST_CASING) square(line, line);
   if (shape === "dashes") {
-    // A dash round each corner, and a gap in the middle of each side.
-    const length = side - 2 * inset - line;
-    const gap = Math.max(2, length / 3);
+    // A dash round each corner, and a gap in the middle of each side, where an outline under it shows.
+    const length = side - line;
+    const gap = Math.max(2, 0.4 * length);
     context.setLineDash([length - gap, gap]);
     context.lineDashOffset = (length - gap) / 2;
   }
   context.strokeStyle = colour;
-  square(inset, line);
+  square(0, line);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number} heading @param {number} side */
