@@ -16,6 +16,12 @@ def matches(interval: tuple[int, int], count: Lanes) -> Lanes:
     return count - interval[0] < interval[1]
 
 
+@inline
+def was_won(room: Lanes) -> Lanes:
+    """In one of the eight rounds."""
+    return matches((1, 8), room)
+
+
 @kernel
 def give_birth(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> int:
     """Return the number of births."""

@@ -3,6 +3,7 @@
 from driftbloom.lattice.compile import inline, kernel
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.lanes import Lanes, bits, store, where
+from driftbloom.systems.bloom.birth import was_won
 from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
 from driftbloom.systems.bloom.plan import Counts
 from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, gather, load, offset, wipe
@@ -58,7 +59,7 @@ def _place_children(grid: Grid, plan: Plan, scratch: Scratch, reached: int, afte
     fill_halo(grid, plan.combined, 1)
     for index in range(reached):
         block = scratch.reached[index]
-        if bits(load(plan.room, block) - 1 < 8):  # some site was won in one of the eight rounds
+        if bits(was_won(load(plan.room, block))):
             headings = load(after, block)
             for direction in range(8):
                 parent = block - offset(grid, direction)

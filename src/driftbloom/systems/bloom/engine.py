@@ -5,17 +5,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from driftbloom.lattice.compile import buffer
-from driftbloom.lattice.geometry import DX, DY, Array, Site, unpack
+from driftbloom.lattice.geometry import Array, Site, unpack
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.bloom import kernels
-from driftbloom.systems.bloom.buffers import Law, Plan, Room, Scratch
+from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
 from driftbloom.systems.bloom.evidence import Evidence
 from driftbloom.systems.bloom.explain import explain, origin, passage
-from driftbloom.systems.bloom.look import DEATH_CODE, NEWBORN_CODE, SURVIVOR_CODE
 from driftbloom.systems.bloom.orbit import exact_orbit, rough_orbit
 from driftbloom.systems.bloom.planes import Grid
 from driftbloom.systems.bloom.rules import COUNTS, BloomRules
-from driftbloom.systems.bloom.state import BloomSnapshot, heading_of
+from driftbloom.systems.bloom.state import BloomSnapshot
 from driftbloom.systems.engine import POPULATION, PRESENT, SURVEY, Engine, Event, Passage, narrowed
 from driftbloom.systems.explanation import Explanation
 
@@ -28,14 +27,18 @@ class BloomEngine(Engine):
         self._stream = np.zeros(layout.width * layout.height, np.uint32)
         self._frozen_stream: Array | None = None  # only painting changes a stream, so snapshots share one copy
         self._allocate()
+        # Drawing no blocks compiles that kernel now, not at the user's first picture.
+        kernels.picture(
+            self._grid._replace(last=0), 1, self._fields[0], self._plan, self._scratch, False, self._fields[1]
+        )
 
     def _allocate(self) -> None:
         rules = self.rules
         self._grid = grid = Grid.around(self.layout, max(rules.radius, rules.stride))
         self._fields = buffer(grid.size, np.uint8), buffer(grid.size, np.uint8)
-        self._plan = Plan.on(grid)
+        self._plan, self._scratch = Plan.on(grid), Scratch.on(grid)
         orbit = exact_orbit(rules, grid), rough_orbit(rules)
-        self._arguments = (grid, Law.of(rules), self._fields, *orbit, self._plan, Scratch.on(grid))
+        self._arguments = (grid, Law.of(rules), self._fields, *orbit, self._plan, self._scratch)
 
     def _field(self, steps_ago: int = 0) -> Array:
         return self._grid.view(self._fields[self.flags[PRESENT] ^ steps_ago])
@@ -78,17 +81,9 @@ class BloomEngine(Engine):
             self._stream[:], self._frozen_stream = snapshot.stream.ravel(), snapshot.stream
 
     def picture(self) -> Array:
-        field, view, plan = self._field(), self._grid.view, self._plan
-        codes: Array = (heading_of(field) + SURVIVOR_CODE).view(np.uint8)
-        if self.has_evidence:
-            # Wherever an organism now is, `room` is of the last Step.
-            newborn = (field != 0) & (view(plan.room) > Room.FREE.value) & (view(plan.room) < Room.OCCUPIED.value)
-            codes += newborn * np.uint8(NEWBORN_CODE - SURVIVOR_CODE)
-            y, x = np.divmod(np.flatnonzero((self._field(1) != 0) & (view(plan.survivor) == 0)), self.layout.width)
-            heading, made = heading_of(view(plan.steered)[y, x]), view(plan.microsteps)[y, x]
-            x, y = (x + made * DX[heading]) % self.layout.width, (y + made * DY[heading]) % self.layout.height
-            codes[y, x] = DEATH_CODE
-        return codes
+        field, codes = self._fields[self.flags[PRESENT]], np.empty(self._grid.size, np.uint8)
+        kernels.picture(self._grid, self.rules.stride, field, self._plan, self._scratch, self.has_evidence, codes)
+        return self._grid.view(codes).copy()
 
     def _evidence(self) -> Evidence:
         return Evidence(self.layout, self.rules, self._field(1), Plan(*map(self._grid.view, self._plan)))

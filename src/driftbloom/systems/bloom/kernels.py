@@ -4,12 +4,14 @@ import numpy as np
 
 from driftbloom.lattice.compile import entry, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import bits, convert, popcount, total, where
+from driftbloom.lattice.lanes import bits, convert, popcount, popcounts, store, total, where
 from driftbloom.lattice.streams import mixed, painted_traits
+from driftbloom.systems.bloom.birth import was_won
 from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
 from driftbloom.systems.bloom.commit import commit_step
+from driftbloom.systems.bloom.look import DEATH_CODE, NEWBORN_CODE, SURVIVOR_CODE
 from driftbloom.systems.bloom.orbit import Exact, Rough
-from driftbloom.systems.bloom.plan import plan_step
+from driftbloom.systems.bloom.plan import find_reached, plan_step
 from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, load, moore_count
 from driftbloom.systems.engine import PRESENT
 from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, write_row
@@ -77,3 +79,14 @@ def paint(grid: Grid, seed: int, field: Array, stream: Array, sites: Array, head
             field[site] = 1 << heading
             count += 1
     return count
+
+
+@entry
+def picture(grid: Grid, stride: int, field: Array, plan: Plan, scratch: Scratch, evidence: bool, codes: Array) -> None:
+    for block in range(grid.first, grid.last, BLOCK):
+        headings = load(field, block)
+        store(codes, block, where(headings == 0, 0, popcounts(headings - 1) + SURVIVOR_CODE))
+    for index in range(find_reached(grid, stride, scratch) if evidence else 0):
+        block = scratch.reached[index]
+        code = load(codes, block) + where(was_won(load(plan.room, block)), NEWBORN_CODE - SURVIVOR_CODE, 0)
+        store(codes, block, where((code == 0) & (load(plan.ended, block) != 0), DEATH_CODE, code))

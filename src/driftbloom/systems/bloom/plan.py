@@ -43,11 +43,11 @@ def find_life(grid: Grid, law: Law, heading: Array, plan: Plan, scratch: Scratch
         scratch.is_inhabited[number] = lives
         scratch.inhabited[inhabited] = block
         inhabited += lives
-    return inhabited, _find_reached(grid, law.stride, scratch)
+    return inhabited, find_reached(grid, law.stride, scratch)
 
 
-@inline
-def _find_reached(grid: Grid, stride: int, scratch: Scratch) -> int:
+@kernel
+def find_reached(grid: Grid, stride: int, scratch: Scratch) -> int:
     """List the blocks that have life within `stride` rows and columns, 64 of them at a time."""
     reached, end = 0, grid.last >> BLOCK_BITS
     for first in range(grid.first >> BLOCK_BITS, end, BLOCK):
@@ -74,17 +74,18 @@ def count(grid: Grid, heading: Array, plan: Plan, scratch: Scratch, inhabited: i
 def die(law: Law, heading: Array, plan: Plan, scratch: Scratch, inhabited: int) -> tuple[int, int, int, int, int, int]:
     """Mark the survivors, and count what became of the original organisms."""
     survivors = moved = turned = blocked = protected = deaths = 0
+    protecting = 0xFF if law.protection else 0
     for index in range(inhabited):
         block = scratch.inhabited[index]
         steered = load(plan.steered, block) & load(scratch.inside, block)
-        alive, has_moved = steered != 0, load(plan.microsteps, block) != 0
-        doomed = alive & matches(law.deadly, load(plan.moore, block))
-        dies = doomed & ~has_moved if law.protection else doomed
-        store(plan.survivor, block, where(dies, 0, steered))
-        survivors += how_many(alive & ~dies)
-        moved += how_many(has_moved)
-        turned += how_many(alive & (steered != load(heading, block)))
+        microsteps = load(plan.microsteps, block)
+        doomed = where(matches(law.deadly, load(plan.moore, block)), steered, 0)
+        dying = where(microsteps & protecting == 0, doomed, 0)
+        store(plan.survivor, block, steered ^ dying)
+        survivors += how_many(steered != dying)
+        moved += how_many(microsteps != 0)
+        turned += how_many(steered & ~load(heading, block) != 0)
         blocked += how_many(load(plan.block, block) != Block.NOTHING.value)
-        protected += how_many(doomed & ~dies)
-        deaths += how_many(dies)
+        protected += how_many(doomed != dying)
+        deaths += how_many(dying != 0)
     return survivors, moved, turned, blocked, protected, deaths
