@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from benchmarks import against_c, growth, library, sweeps
+from benchmarks import against_c, browser, growth, library, sweeps
 from benchmarks.table import Figure, markdown
 from driftbloom import World
 
@@ -15,6 +15,7 @@ PARTS: dict[str, Callable[[int], Iterable[Figure]]] = {
     "calls": library.calls,
     "worst": growth.worst_cases,
     "memory": growth.memory,
+    "page": lambda side: browser.measure().items() if side == 160 else (),
     "sweeps": lambda side: sweeps.figures().items() if side == sweeps.SIDE else (),
 }
 

@@ -49,16 +49,21 @@ class Checkpoints:
             budget.members.add(self)
 
     def add(self, checkpoint: Checkpoint) -> None:
-        size, budget = checkpoint.snapshot.nbytes, self.budget
-        if size > budget.limit:
+        size = checkpoint.snapshot.nbytes
+        if size > self.budget.limit:
             return
+        with self.budget.lock:
+            self.make_room(size)
+            insort(self._current, checkpoint, key=lambda kept: kept.position)
+            self.nbytes += size
+
+    def make_room(self, size: int) -> None:
+        budget = self.budget
         with budget.lock:
             if len(self._current) + len(self._shelved) >= MOST_CHECKPOINTS:
                 self._thin()
-            while budget.used + size > budget.limit:
+            while size <= budget.limit < budget.used + size:
                 max(budget.members, key=lambda member: member.nbytes)._thin()
-            insort(self._current, checkpoint, key=lambda kept: kept.position)
-            self.nbytes += size
 
     def latest(self, generation: int) -> Checkpoint | None:
         """The last one on the present timeline at or before a generation."""

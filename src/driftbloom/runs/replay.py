@@ -70,6 +70,7 @@ class Replay:
         self.timeline, self.checkpoints, self.engine, self.applied = timeline, checkpoints, engine, applied
         self._work = 0.0  # seconds since the last checkpoint
         self._work_since = engine.generation
+        self._last_size = 0  # of a checkpoint
         sites = engine.layout.width * engine.layout.height
         self._longest_batch = max(1, min(BATCH_STEPS, BATCH_SITES // sites))
         self._spacing = self._least_spacing = max(CHECKPOINT_SECONDS, sites * CHECKPOINT_SECONDS_A_SITE)
@@ -127,7 +128,10 @@ class Replay:
         if self.checkpoints.budget.limit == 0:
             return
         began = perf_counter()
-        self.checkpoints.add(self.timeline.checkpoint(self.engine.snapshot(), self.applied))
+        self.checkpoints.make_room(self._last_size)  # first, or a large world would briefly hold one too many
+        snapshot = self.engine.snapshot()
+        self.checkpoints.add(self.timeline.checkpoint(snapshot, self.applied))
+        self._last_size = snapshot.nbytes
         # A pause of the machine can lengthen one reading, so the spacing grows only gradually.
         wanted = (perf_counter() - began) / CHECKPOINT_SHARE
         self._spacing = max(self._least_spacing, min(wanted, 1.5 * self._spacing))
