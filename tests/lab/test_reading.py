@@ -103,9 +103,11 @@ def test_bloom_inspection_reports_all_the_evidence(lab, bloom):
 
 
 def test_bloom_empty_sites_explain_births_and_deaths(lab):
-    bloom = lab.load(stepped("foam", 3, protection=False, death_above=3))
-    for words in ("child", "die"):
-        assert words in shown_whole(lab, find(bloom, lambda why, it=words: not why.occupied and it in why.summary))
+    for words, rules in (("child is born", {}), ("arrives here and dies", {"protection": False})):
+        world = lab.load(stepped("foam", 3, **rules))
+        assert words in shown_whole(lab, find(world, lambda why, it=words: not why.occupied and it in why.summary))
+        lab.keys("Escape")
+        expect(lab["#guide"]).to_be_visible()
 
 
 def test_bloom_overlays_are_yellow_squares_and_cyan_dashes_across_the_wrap(lab, bloom):
@@ -212,7 +214,7 @@ def test_arrows_select_enter_paints_p_plays_and_s_steps(lab):
     lab.shows(world)
     lab.keys("p")
     lab.passes(5)
-    lab.keys("p")
+    lab.keys("p", "p", "p")
     expect(lab.button("Play")).to_be_visible()
 
 

@@ -1,11 +1,14 @@
 """The server, as any client meets it: who gets in, what is refused, and what strain it takes."""
 
 import http.client
+import io
 import json
 import signal
 import socket
 import sys
+import tempfile
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -252,6 +255,34 @@ def test_a_damaged_keepsake_gives_a_notice_and_a_working_world(server):
         with Client(server, kept=kept | damage) as heir:
             assert "could not be brought back" in heir.state["notice"]
             assert heir.state["fingerprint"] == client.state["fingerprint"]
+
+
+def test_a_keepsake_of_format_1_still_opens(server):
+    kept = wire.unpack(Path(__file__).with_name("keepsake-1.bin").read_bytes())
+    world = World.from_preset("archipelago", size=32)
+    world.step(5)
+    world.paint_sites([(x, 3) for x in range(10)], 2)
+    world.set_rules(support=2)
+    world.step(4)
+    with Client(server, kept=kept) as client:
+        assert client.state["fingerprint"] == world.fingerprint
+
+
+def test_a_world_can_be_saved_when_the_server_cannot_write(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with Client(server) as client:
+        assert "cannot write" in client.ask("export", format="png")["error"]
+        assert (
+            World.load(io.BytesIO(client.do("export", format="dbw")["data"])).fingerprint == client.state["fingerprint"]
+        )
+
+
+def test_a_newer_connection_takes_a_tab_over_from_one_that_seems_alive(server):
+    with Client(server) as old:
+        old.do("step")
+        with Client(server, old.name) as new, pytest.raises(ConnectionClosed, match="4000"):
+            old.read_until(lambda: False)
+        assert new.state["generation"] == 1
 
 
 def test_the_page_is_told_of_a_compilation(server):

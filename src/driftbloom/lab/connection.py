@@ -17,7 +17,7 @@ from driftbloom.lab.tabs import Tabs
 BUSY_EVERY = 0.1  # seconds between looks at what the tab is doing
 HEARTBEAT = 2  # seconds of silence at most, since a page cannot see WebSocket pings
 TAKEN_OVER = 4000  # the close code for a page whose tab has a newer connection
-COMPILING_TEXT = "Compiling this system's kernels. It happens once, and takes about 20 seconds."
+COMPILING_TEXT = "Compiling this system's kernels. It happens once, and takes 10 to 20 seconds."
 
 
 class Connection:

@@ -167,6 +167,8 @@ class Tab:
             return {"cancelled": True}
         except BadInput as error:
             return {"error": str(error)}
+        except OSError as error:
+            return {"error": f"The server cannot write a temporary file: {error.strerror}."}
         except MemoryError:
             return {"error": "There is not enough memory for that. Try a smaller world."}
         except Exception as error:

@@ -47,10 +47,26 @@ export const seek = (generation, site) => seekLatest({ generation, site });
 /** Every press counts, but a held key does not run ahead of the world. @param {1 | -1} by */
 export const step = (by, held = false) => (held ? stepLatest({ by }) : ask("step", { by }));
 
-/** @param {Site | null} site */
-export const select = (site) => ask("select", { site });
+/** What has been asked for and not yet answered. Keys pressed in quick succession must build on it. */
+export const asked = {
+  /** @type {Site | null} */ site: null,
+  /** @type {boolean | null} */ playing: null,
+};
 
-export const togglePlay = () => ask(state.playing ? "pause" : "play");
+/** @param {Site | null} site */
+export async function select(site) {
+  asked.site = site;
+  await ask("select", { site });
+  if (asked.site === site) asked.site = null;
+}
+
+export async function togglePlay() {
+  const playing = !(asked.playing ?? state.playing);
+  asked.playing = playing;
+  await ask(playing ? "play" : "pause");
+  if (asked.playing === playing) asked.playing = null;
+}
+
 export const toggleFollow = () => ask("follow", { on: !state.following });
 export const trace = () => ask("trace", { on: true });
 export const randomize = () => ask("randomize");

@@ -10,6 +10,8 @@ const LONGEST_SILENCE_MS = 20_000;
 const HIDDEN_FRAME_MS = 1000;
 const TAKEN_OVER = 4000;
 const LOST = "Connection lost. Your world is safe, and comes back when the server does. Retrying…";
+const NEW_TOKEN = " If it has been restarted, open its new address in this browser.";
+const hasToken = location.search.includes("token=");
 
 /** @typedef {{error?: string, result?: any}} Reply */
 
@@ -72,7 +74,7 @@ export async function connect(onReady) {
     waiting.clear();
     unseenFrames = 0;
     if (code === TAKEN_OVER) becomeCopy();
-    update({ offline: refusal || LOST, busy: null });
+    update({ offline: refusal || LOST + (hasToken ? NEW_TOKEN : ""), busy: null });
     setTimeout(() => connect(onReady), refusal ? RETRY_WHEN_REFUSED_MS : RETRY_MS);
   }
 }

@@ -3,6 +3,8 @@
  * IndexedDB holds it under `[tab, name]`, and session storage holds the tab's name across reloads.
  */
 
+import { update } from "./store.js";
+
 /** @import {Keepsake} from "./types.js" */
 
 const WRITE_EVERY_MS = 250;
@@ -14,6 +16,7 @@ let kept = {};
 const unwritten = new Set();
 let resting = false;
 let timer = 0;
+let warned = false;
 const isNew = !sessionStorage.getItem("tab");
 let tab = sessionStorage.getItem("tab") ?? newName();
 
@@ -96,7 +99,14 @@ async function write() {
   for (const name of unwritten) transaction?.objectStore("kept").put({ tab, name, value: kept[name] });
   unwritten.clear();
   transaction?.objectStore("tabs").put({ tab, used: Date.now() });
+  transaction?.addEventListener("abort", warn);
   transaction?.commit();
+  if (!transaction) warn();
+}
+
+function warn() {
+  if (!warned) update({ notice: "This browser cannot store your world, so save it before you stop the server." });
+  warned = true;
 }
 
 /** @param {string} name of a tab @returns {Promise<Keepsake>} */

@@ -1,6 +1,6 @@
 /** The keyboard. One table both acts and fills the list of keys. */
 
-import { redo, Stroke, seek, select, step, toggleFollow, togglePlay, trace, undo } from "./actions.js";
+import { asked, redo, Stroke, seek, select, step, toggleFollow, togglePlay, trace, undo } from "./actions.js";
 import { cancel } from "./connection.js";
 import { byId, clamp, dialog, make, wrapped } from "./dom.js";
 import { discard, moveCorner, place } from "./placing.js";
@@ -35,39 +35,29 @@ const BINDINGS = [
   [["?"], "This list", () => dialog("keys-dialog").showModal()],
 ];
 
-/** Where the arrows have led, which is ahead of the server's selection while they are pressed quickly. */
-let cursor = /** @type {Site | null} */ (null);
-
 /** @returns {Site} */
 function here() {
   const { left, top, right, bottom } = camera.region;
-  return cursor ?? state.selected ?? [(left + right) >> 1, (top + bottom) >> 1];
-}
-
-/** @param {Site} site */
-async function moveTo(site) {
-  cursor = site;
-  await select(site);
-  if (cursor === site) cursor = null;
+  return asked.site ?? state.selected ?? [(left + right) >> 1, (top + bottom) >> 1];
 }
 
 /** @param {KeyboardEvent} event */
 function arrow({ key, shiftKey, repeat }) {
   const [dx, dy] = ARROWS[key].map((way) => way * (shiftKey ? STRIDE_WITH_SHIFT : 1));
   if (state.pattern) return moveCorner(state.corner[0] + dx, state.corner[1] + dy);
-  if (repeat && cursor) return;
+  if (repeat && asked.site) return;
   const [x, y] = here();
-  if (!cursor && !state.selected) return moveTo([x, y]);
+  if (!asked.site && !state.selected) return select([x, y]);
   const within = (/** @type {number} */ at, /** @type {number} */ size) =>
     Number.isFinite(period()[0]) ? wrapped(at, size) : clamp(at, 0, size - 1);
-  moveTo([within(x + dx, camera.columns), within(y + dy, camera.rows)]);
+  select([within(x + dx, camera.columns), within(y + dy, camera.rows)]);
 }
 
 /** @param {string} tool */
 function dab(tool) {
   const site = here();
   new Stroke(site, tool);
-  if (!state.selected) moveTo(site);
+  if (!state.selected) select(site);
 }
 
 function backOut() {
