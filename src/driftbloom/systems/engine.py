@@ -26,6 +26,8 @@ SURVEY = (
     "state_key",  # a hash of everything that decides the future
 )
 
+MANY_SITES = 2**22  # above this, a snapshot keeps only the last array that it built
+
 Rows = Array  # a structured array of int64, one ledger row for each Step
 
 
@@ -67,10 +69,12 @@ class Snapshot(Mapping[str, Array]):
         if name not in self.NAMES:
             raise KeyError(f"{name!r} is not among the arrays {', '.join(self.NAMES)}")
         built: dict[str, Array] = vars(self).setdefault("_built", {})
-        if name not in built:
-            built[name] = self.build(name)
-            built[name].flags.writeable = False
-        return built[name]
+        if (array := built.get(name)) is None:
+            if self.layout.width * self.layout.height > MANY_SITES:
+                built.clear()
+            array = built[name] = self.build(name)
+            array.flags.writeable = False
+        return array
 
     def __contains__(self, name: object) -> bool:
         return name in self.NAMES
