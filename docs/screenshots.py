@@ -37,7 +37,6 @@ def main() -> None:
         show(page, "foam", 300, "has a child")
         save(page, "lab-orbital-bloom")
         show(page, "archipelago", 200, "over capacity")
-        ask(page, "trace", on=True)
         for _ in range(2):
             page.get_by_label("Zoom in").click()
         save(page, "lab-drifting-chains")

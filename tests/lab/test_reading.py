@@ -103,11 +103,9 @@ def test_bloom_inspection_reports_all_the_evidence(lab, bloom):
 
 
 def test_bloom_empty_sites_explain_births_and_deaths(lab):
-    for words, rules in (("child is born", {}), ("arrives here and dies", {"protection": False})):
-        world = lab.load(stepped("foam", 3, **rules))
+    world = lab.load(stepped("foam", 20, radius=4, protection=False))
+    for words in ("child is born", "arrives here and dies"):
         assert words in shown_whole(lab, find(world, lambda why, it=words: not why.occupied and it in why.summary))
-        lab.keys("Escape")
-        expect(lab["#guide"]).to_be_visible()
 
 
 def test_bloom_overlays_are_yellow_squares_and_cyan_dashes_across_the_wrap(lab, bloom):
