@@ -17,7 +17,7 @@ PATIENCE = 30  # seconds; only a failing test waits that long
 @contextmanager
 def running(tabs=None, **options):
     tabs = tabs or Tabs()
-    server = Server(tabs, port=0, routes=atlas.routes(None), **options)
+    server = Server(tabs, port=0, **{"routes": atlas.routes(None), **options})
     server.tabs = tabs
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
