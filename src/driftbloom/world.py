@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -132,8 +135,10 @@ class World:
         return world
 
     def _amend(self, settings: Mapping[str, Any], pattern: Pattern | None) -> None:
-        if settings:
-            self.configure(**settings)
+        present, wanted = self.scenario.settings, self.scenario.changed(settings).settings
+        # Naming the size or seed that a run already has must not start it again.
+        if changes := {name: value for name, value in wanted.items() if value != present[name]}:
+            self.configure(**changes)
         if pattern is not None and pattern.cells.size:
             self.place(pattern.cells, *pattern.centred_in(self.width, self.height), pattern.headings)
 
@@ -146,8 +151,15 @@ class World:
 
     def save(self, path: FilePath | BinaryIO) -> None:
         """Write a saved world (`.dbw`). If that fails, a file already at the path is left as it was."""
+        if isinstance(path, str | PathLike) and Path(path).suffix.lower() in exports.SUFFIXES:
+            raise BadInput(f"save writes a saved world (.dbw), not {path}. Use export for that.")
         with atomic(path) as file:
             saved.write(file, self.recipe, self.arrays, self.previous_arrays)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is a saved world, and so shares nothing with this one."""
+        self.save(file := BytesIO())
+        return partial(self.load, history=self._history.checkpoints.budget.limit), (file,)
 
     @classmethod
     def verify(cls, path: FilePath | BinaryIO, progress: Progress | None = None) -> Verification:

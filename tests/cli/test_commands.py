@@ -148,6 +148,10 @@ ENDLESS = "run foam --steps 2000000000"  # so a refusal that came after the run 
     ("line", "words"),
     [
         ("run fom --steps 1", "Did you mean 'foam'"),
+        ("run drifting-chains --steps 1", "Its default preset is 'archipelago'"),
+        (f"{ENDLESS} --set seed=1", "Did you mean 'field_seed'"),
+        (f"{ENDLESS} --set system=drifting-chains", "Start from another preset"),
+        (f"{ENDLESS} --counts -", "not '-'"),
         ("run foam", "--steps N"),
         ("run foam --steps -1", "steps must be a whole number from 0"),
         ("run foam --steps ten", "'ten'"),
@@ -193,6 +197,26 @@ def test_a_full_disk_leaves_the_old_file(monkeypatch):
     monkeypatch.setattr(os, "fsync", no_space)
     assert "Cannot write run.dbw: No space left" in call("run foam --steps 1 --out run.dbw", 2).stderr
     assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+def test_a_full_disk_leaves_only_whole_rows_of_counts():
+    resource = pytest.importorskip("resource")
+    call("run foam --steps 500 --set size=20 --counts all.csv")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    done = subprocess.run(
+        [sys.executable, "-Bm", "driftbloom", "run", "foam", "--steps=500", "--set=size=20", "--counts=cut.csv"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1])),
+    )
+    assert done.returncode == 2
+    kept = Path("cut.csv").read_text().splitlines(keepends=True)
+    assert kept == Path("all.csv").read_text().splitlines(keepends=True)[: len(kept)] != []
+
+
+def test_repeating_a_run_s_own_settings_carries_it_on():
+    options = "--set size=40 --set field_seed=3 --steps 5 --out run.dbw"
+    call(f"run foam {options}")
+    assert answer(f"run run.dbw {options}")["fingerprint"] == stepped("foam", 10, size=40, field_seed=3).fingerprint
 
 
 def test_the_world_is_saved_when_the_counts_cannot_be(monkeypatch):

@@ -3,8 +3,11 @@ import signal
 import time
 
 import pytest
+from typer.testing import CliRunner
 
+from driftbloom import World
 from driftbloom.cli import interrupts
+from driftbloom.cli.app import app
 
 
 def wait():
@@ -19,7 +22,7 @@ def fail():
 @pytest.mark.parametrize("afterwards", [wait, fail])
 def test_ctrl_c_inside_a_callback_from_c_still_ends_the_command(afterwards):
     def command():
-        with interrupts.noting_interrupts(), interrupts.insisting():
+        with interrupts.listening() as interrupt, interrupts.insisting(interrupt):
             ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
             afterwards()
 
@@ -28,7 +31,7 @@ def test_ctrl_c_inside_a_callback_from_c_still_ends_the_command(afterwards):
 
 
 def test_a_patient_run_ignores_an_echo_but_not_a_later_ctrl_c(monkeypatch):
-    with interrupts.noting_interrupts() as interrupt:
+    with interrupts.listening() as interrupt:
         interrupt.patient = True
         monkeypatch.setattr(interrupts, "ECHO_SECONDS", 1000)
         signal.raise_signal(signal.SIGTERM)
@@ -37,3 +40,19 @@ def test_a_patient_run_ignores_an_echo_but_not_a_later_ctrl_c(monkeypatch):
         interrupt.since -= 1001
         with pytest.raises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
+
+
+def test_an_echo_does_not_break_into_tidying_up(monkeypatch):
+    monkeypatch.setattr(interrupts, "ECHO_SECONDS", 1000)
+    with interrupts.listening() as interrupt:
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+        assert interrupt.status == 130
+
+
+def test_sigterm_leaves_no_draft_of_an_animation(tmp_path, monkeypatch):
+    monkeypatch.setattr(World, "picture", lambda world: signal.raise_signal(signal.SIGTERM))
+    result = CliRunner().invoke(app, ["render", "foam", "--steps", "1", "--out", str(tmp_path / "clip.gif")])
+    assert (result.exit_code, result.stderr) == (143, "Interrupted.\n")
+    assert not list(tmp_path.iterdir())

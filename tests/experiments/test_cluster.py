@@ -15,6 +15,7 @@ import tomli_w
 from distributed import Client
 
 from driftbloom import BadInput, read_sweep, sweep
+from driftbloom.cli.interrupts import listening
 from driftbloom.experiments import cluster, dispatch
 from driftbloom.experiments.cluster import local
 from driftbloom.experiments.rows import row
@@ -78,6 +79,21 @@ def test_a_million_runs_start_on_loopback_and_survive_each_way_of_stopping(tmp_p
     rows = results.table().to_pylist()
     assert len({it["run"] for it in rows}) == len(rows)
     assert rows[::20] == [row(results.design, it["run"]) for it in rows[::20]]
+
+
+@pytest.mark.parametrize("moment", ["__enter__", "__exit__"])
+def test_ctrl_c_never_leaves_the_scheduler_half_started_or_half_closed(moment, monkeypatch):
+    schedulers, method = [], getattr(cluster.LocalCluster, moment)
+
+    def interrupted(scheduler, *arguments):
+        schedulers.append(scheduler)
+        signal.raise_signal(signal.SIGINT)
+        return method(scheduler, *arguments)
+
+    monkeypatch.setattr(cluster.LocalCluster, moment, interrupted)
+    with listening(), pytest.raises(KeyboardInterrupt), local(0, DEFAULT_SYSTEM):
+        pass
+    assert [it.status.name for it in schedulers] == ["closed"]
 
 
 def test_workers_that_keep_ending_are_given_up():

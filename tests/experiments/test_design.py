@@ -95,6 +95,10 @@ def test_a_design_reads_back_as_itself():
     ("keys", "words"),
     [
         ({"replicate": 2}, "Did you mean 'replicates'?"),
+        ({"system": "drifting-chains"}, 'preset = "archipelago" for drifting-chains'),
+        ({"size": 80}, "belongs under [set] or [vary]"),
+        ({"vary": {"rules": {"support": [1]}}}, "by their bare names"),
+        ({"set": {"support": [1, 2]}}, "Several go under [vary]"),
         ({"steps": 0}, "steps must be a whole number from 1"),
         ({"replicates": 1.5}, "replicates must be a whole number"),
         ({"measure_from": 11}, "measure_from must be a whole number from 0 to 10, not 11"),

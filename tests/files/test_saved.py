@@ -1,5 +1,7 @@
+import copy
 import io
 import json
+import pickle
 import zipfile
 from functools import cache
 
@@ -16,6 +18,21 @@ from tests.files.worlds import PRESETS, assert_same_run, eventful, rewritten, sa
 @cache
 def sample(preset="foam"):
     return saved_bytes(eventful(preset))
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))])
+def test_a_copy_goes_its_own_way(copied):
+    world = eventful("archipelago")
+    twin, before = copied(world), world.link()
+    assert (twin.link(), twin.fingerprint) == (before, world.fingerprint)
+    twin.clear()
+    assert world.link() == before
+
+
+def test_a_saved_world_is_not_written_under_a_pattern_s_name(tmp_path):
+    with pytest.raises(BadInput, match="Use export"):
+        eventful("foam").save(tmp_path / "gun.rle")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -56,6 +56,7 @@ def test_a_scenario_saved_on_windows():
     [
         (b"", "no settings"),
         (b"[rules]\nsense = clockwise", "line 2.*sense = clockwise"),
+        (b'preset = "foam"', "names a `system`, not a preset"),
         (b"[rules]\nstrid = 2", "Did you mean 'stride'"),
         (b"[rules]\nstrength = nan", "strength must be a number from 0 to 1"),
         (b"# Driftbloom scenario, format 2\nnew = 1", "newer Driftbloom"),
@@ -63,7 +64,7 @@ def test_a_scenario_saved_on_windows():
         (b"a." * 5000 + b"a = 1", "nested too deeply"),
         (b"#" * 2**21, "at most 1 MB"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_scenario_names_the_file_and_the_cause(data, words, tmp_path):
     (tmp_path / "bad.toml").write_bytes(data)

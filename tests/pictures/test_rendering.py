@@ -111,15 +111,17 @@ def test_ctrl_c_leaves_the_old_file_and_no_other(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
-def test_a_full_disk_is_not_hidden_by_an_encoder(suffix):
+@pytest.mark.parametrize("frames", [1, 40])  # an encoder writes a short clip only as it closes
+def test_a_full_disk_is_not_hidden_by_an_encoder(suffix, frames):
     class Full(BytesIO):
         def write(self, data):
             raise OSError(errno.ENOSPC, "No space left on device")
 
         writelines = write
 
+    noise = np.random.default_rng(0).integers(0, 256, (frames, 160, 160, 3), np.uint8)
     with pytest.raises(OSError, match="No space"):
-        FORMATS[suffix].write(Full(), iter([Image.new("P", (16, 16), (9, 9, 9))]), 20)
+        FORMATS[suffix].write(Full(), (Image.fromarray(frame).convert("P") for frame in noise), 20)
 
 
 def test_a_webp_that_outgrows_its_format_is_refused(tmp_path, monkeypatch):

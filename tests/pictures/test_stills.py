@@ -77,7 +77,9 @@ def test_a_world_displays_itself_in_a_notebook():
     assert 'alt="World: Orbital Bloom, 120x120, generation 5' in world._repr_html_()
 
 
-def test_a_missing_extra_is_one_line_with_the_command(monkeypatch):
+@pytest.mark.parametrize(("pip", "command"), [(True, " -m pip install"), (None, "uv pip install --python .+")])
+def test_a_missing_extra_is_one_line_with_a_command_that_exists(pip, command, monkeypatch):
+    monkeypatch.setattr("driftbloom.pictures.extras.find_spec", lambda name: pip)
     monkeypatch.setitem(sys.modules, "av", None)
-    with pytest.raises(BadInput, match=r'\A.*av is not installed.*pip install "driftbloom\[video\]"\Z'):
+    with pytest.raises(BadInput, match=rf'\A.*av is not installed.*{command} "driftbloom\[video\]"\Z'):
         need("av", "video")

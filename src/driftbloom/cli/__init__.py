@@ -3,11 +3,16 @@
 import gc
 import sys
 
+from driftbloom.cli.interrupts import listen
+
 
 def main() -> None:
-    from driftbloom.cli.app import app, with_default_command
-
+    interrupt = listen()  # for good, so that an echo cannot break into the exit
     try:
+        from driftbloom.cli.app import app, with_default_command
+
         app(with_default_command(sys.argv[1:]), prog_name="driftbloom")
+    except KeyboardInterrupt:
+        sys.exit(interrupt.status)
     finally:
         gc.freeze()  # spares the exit from collecting Numba's many objects

@@ -10,8 +10,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand
 
-from driftbloom.cli.common import BAD_INPUT, FAILED, INTERRUPTED, note
-from driftbloom.cli.interrupts import insisting
+from driftbloom.cli.common import BAD_INPUT, FAILED, note
+from driftbloom.cli.interrupts import insisting, listen, listening
 from driftbloom.errors import BadInput
 
 # Each is a module of this package, with one function of the same name.
@@ -65,15 +65,17 @@ class _Command(TyperCommand):
 
 def _reporting(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
+    @listening()
     def reported(**options: Any) -> None:
+        interrupt = listen()
         try:
-            with insisting():
+            with insisting(interrupt):
                 command(**options)
             sys.stdout.flush()
         except BadInput as error:
             _fail(f"Error: {error}", BAD_INPUT)
-        except KeyboardInterrupt:
-            _fail("Interrupted.", INTERRUPTED)
+        except KeyboardInterrupt as stop:
+            _fail(" ".join(["Interrupted.", *getattr(stop, "__notes__", ())]), interrupt.status)
         except MemoryError:
             _fail("Error: There is not enough memory. Try a smaller world.", FAILED)
         except OSError as error:

@@ -13,7 +13,7 @@ from driftbloom.progress import progress_bar
 if TYPE_CHECKING:
     from driftbloom.world import World
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
+FAILED, BAD_INPUT = 1, 2  # exit statuses
 
 SOURCE_HELP = "A preset's name, a scenario file, a saved world or a link."
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=False)]

@@ -1,6 +1,7 @@
-"""Ctrl-C: never lost, and in a run a request to stop between two Steps, so that what was reached can be saved."""
+"""Ctrl-C: never lost, never doubled, and in a run a request to stop between two Steps, so that it can be saved."""
 
 import _thread
+import math
 import signal
 import sys
 import threading
@@ -12,41 +13,60 @@ from typing import Any
 
 ECHO_SECONDS = 1.0  # launchers pass one Ctrl-C on as two, and people press it twice
 REPEAT_SECONDS = 0.1
+SIGNALS = (signal.SIGINT, signal.SIGTERM)  # SIGTERM is how job schedulers and `timeout` ask
 
 
 @dataclass
 class Interrupt:
-    patient: bool = False  # until there is something to lose, Ctrl-C ends the command at once
-    number: int = 0  # of the signal, once there has been one
-    since: float = 0.0
+    """The handler of both signals. It ignores an echo, which would break into the tidying up."""
 
-    def receive(self, number: int, _frame: object) -> None:
-        if not self.number:
-            self.number, self.since = number, time.monotonic()
-        if not self.patient or time.monotonic() - self.since > ECHO_SECONDS:
-            raise KeyboardInterrupt
+    patient: bool = False  # until there is something to lose, Ctrl-C ends the command at once
+    number: int = 0  # of the first signal, once there has been one
+    since: float = -math.inf
+
+    def __call__(self, number: int, _frame: object) -> None:
+        self.number = self.number or number
+        if number != signal.SIGINT:
+            signal.raise_signal(signal.SIGINT)  # so that whatever holds Ctrl-C back holds this too
+        elif time.monotonic() - self.since > ECHO_SECONDS:
+            first, self.since = self.since == -math.inf, time.monotonic()
+            if not (first and self.patient):
+                raise KeyboardInterrupt
+
+    @property
+    def status(self) -> int:
+        """To exit with."""
+        return 128 + (self.number or signal.SIGINT)
+
+
+def listen() -> Interrupt:
+    """The present handler, which is installed if need be."""
+    if not isinstance(interrupt := signal.getsignal(signal.SIGINT), Interrupt):
+        interrupt = Interrupt()
+        for number in SIGNALS:
+            signal.signal(number, interrupt)
+    return interrupt
 
 
 @contextmanager
-def noting_interrupts() -> Iterator[Interrupt]:
-    """SIGTERM counts too: it is how job schedulers and `timeout` ask."""
-    interrupt = Interrupt()
-    before = {number: signal.signal(number, interrupt.receive) for number in (signal.SIGINT, signal.SIGTERM)}
+def listening() -> Iterator[Interrupt]:
+    before = {number: signal.getsignal(number) for number in SIGNALS}
     try:
-        yield interrupt
+        yield listen()
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
 
 
 @contextmanager
-def insisting() -> Iterator[None]:
-    """While kernels compile, Ctrl-C can land in a callback from LLVM, which drops it and may then fail. Repeat it."""
+def insisting(interrupt: Interrupt) -> Iterator[None]:
+    """Ctrl-C can land in a finalizer, or in a callback from LLVM, which drops it and may then fail. Repeat it."""
     repeats: list[threading.Timer] = []
     before = sys.unraisablehook
 
     def dropped(unraisable: Any) -> None:
         if isinstance(unraisable.exc_value, KeyboardInterrupt):
+            interrupt.since = -math.inf  # the repeat is no echo
             repeats.append(threading.Timer(REPEAT_SECONDS, _thread.interrupt_main))
             repeats[-1].start()
         else:

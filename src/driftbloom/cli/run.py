@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from driftbloom.cli import common
-from driftbloom.cli.interrupts import Interrupt, noting_interrupts
+from driftbloom.cli.interrupts import Interrupt, listen
 from driftbloom.errors import BadInput
 from driftbloom.progress import progress_bar
 
 if TYPE_CHECKING:
     from driftbloom.runs.lookout import Lookout
     from driftbloom.systems.engine import Rows
-    from driftbloom.systems.protocol import System
     from driftbloom.world import World
 
 UNTIL_STEPS = 100_000
@@ -59,6 +58,7 @@ def run(
 
     Ctrl-C stops between two Steps, and still writes --out and --counts.
     """
+    from driftbloom.files.counts import growing_csv
     from driftbloom.runs.arguments import steps_from
     from driftbloom.runs.checkpoints import DEFAULT_BUDGET
 
@@ -72,19 +72,18 @@ def run(
     lookout = world.lookout(until=until, follow=followed, survey=True)
     if link:
         world.link()  # too many edits for one are reported before the run
-    first = world.generation
-    with noting_interrupts() as interrupt:
-        try:
-            with _counts_writer(counts, world.system) as write:
-                _advance(lookout, steps, write, interrupt)
-        except BadInput:  # the counts' disk is full, and --out may be on another
-            if out and world.generation > first:
-                _save(world, out, "The counts could not be written.")
-            raise
-        if out:
-            _save(world, out, "Interrupted." if interrupt.number else None)
-        elif interrupt.number:
-            common.note(f"Interrupted at generation {world.generation}.")
+    first, interrupt = world.generation, listen()
+    try:
+        with growing_csv(counts, world.system) if counts else nullcontext(lambda rows: None) as write:
+            _advance(lookout, steps, write, interrupt)
+    except BadInput:  # the counts' disk is full, and --out may be on another
+        if out and world.generation > first:
+            _save(world, out, "The counts could not be written.")
+        raise
+    if out:
+        _save(world, out, "Interrupted." if interrupt.number else None)
+    elif interrupt.number:
+        common.note(f"Interrupted at generation {world.generation}.")
     result = _result(world, lookout, world.generation - first, bool(interrupt.number), followed is not None)
     if link:
         result["link"] = world.link()
@@ -93,7 +92,7 @@ def run(
     else:
         print("\n".join(f"{label:<12} {text}" for label, text in _summary(world, lookout, result)))
     if interrupt.number:
-        raise typer.Exit(128 + interrupt.number)
+        raise typer.Exit(interrupt.status)
 
 
 def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: Path | None) -> None:
@@ -102,6 +101,8 @@ def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: 
     if out and out.suffix.lower() not in OUT_SUFFIXES:
         raise BadInput(f"--out {out} must end in .dbw (a saved world), .rle (a pattern) or .toml (the scenario).")
     if counts:
+        if counts == Path("-"):
+            raise BadInput("--counts takes a file's name, not '-': standard output is for the run's result.")
         for role, path in (("--out", out), ("SOURCE", source), ("--pattern", pattern)):
             if path and same_file(counts, path):
                 raise BadInput(f"--counts {counts} is the same file as {role}, and would overwrite it.")
@@ -115,25 +116,6 @@ def _parse_site(text: str) -> tuple[int, int]:
     if not (site := re.fullmatch(r"[\s(]*(-?[0-9]{1,9})\s*,\s*(-?[0-9]{1,9})[\s)]*", text)):
         raise BadInput(f"--follow takes a site as X,Y, as in --follow 12,40, not {text!r}.")
     return int(site[1]), int(site[2])
-
-
-@contextmanager
-def _counts_writer(path: Path | None, system: "System") -> Iterator[Callable[["Rows"], object]]:
-    """Rows go straight to the file, so that it can be watched, and so that a killed run leaves them."""
-    from driftbloom.files import counts
-    from driftbloom.files.output import reporting
-
-    if path is None:
-        yield lambda rows: None
-        return
-    with reporting(path), path.open("wb") as file:
-
-        def write(rows: "Rows") -> None:
-            file.write(counts.lines(system, rows))
-            file.flush()
-
-        file.write(counts.header(system))
-        yield write
 
 
 def _advance(lookout: "Lookout", steps: int, write: Callable[["Rows"], object], interrupt: Interrupt) -> None:

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from driftbloom.cli import common
-
 SweepFile = Annotated[Path, typer.Argument(metavar="SWEEP.toml", help="What to run and vary.", show_default=False)]
 Out = Annotated[
     Path, typer.Option(metavar="DIR", help="The folder for the results. An unfinished sweep there goes on.")
@@ -23,9 +21,4 @@ def sweep(file: SweepFile, out: Out, scheduler: Scheduler = None, workers: Worke
     """Run many settings and seeds, and measure each run."""
     from driftbloom.experiments import sweeps
 
-    try:
-        results = sweeps.sweep(file, out, scheduler=scheduler, workers=workers)
-    except KeyboardInterrupt:
-        common.note("Interrupted. Finished runs are kept, and the same command does the rest.")
-        raise typer.Exit(common.INTERRUPTED) from None
-    print(results)
+    print(sweeps.sweep(file, out, scheduler=scheduler, workers=workers))

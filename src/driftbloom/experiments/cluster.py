@@ -21,18 +21,20 @@ from distributed.comm import get_address_host_port
 from driftbloom.errors import BadInput
 from driftbloom.experiments import worker
 from driftbloom.experiments.rows import build, mismatch
+from driftbloom.runs.interrupts import uninterrupted
 from driftbloom.systems.protocol import System
 
 CONNECT_SECONDS = 10
 RESTARTS = 5  # of a local worker in quick succession, before the sweep gives up
 QUICK_SECONDS = 60
+KEPT = "Finished runs are kept, and the same command does the rest."
 
 
 class SweepFailed(OSError):
     """The cluster gave out. Finished runs are kept."""
 
     def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause} Finished runs are kept, and the same command does the rest.")
+        super().__init__(f"{cause} {KEPT}")
 
 
 @dataclass(frozen=True)
@@ -76,36 +78,39 @@ def _compare(answers: dict[str, object], ours: str) -> None:
 def local(workers: int, system: System) -> Iterator[Cluster]:
     """A scheduler in this process and a process for each worker, all on loopback.
 
-    Dask runs any code that it is sent, so only holders of a key made for this sweep may connect.
+    Ctrl-C waits for it to start or close, which is quick. Left half way, Dask would hang the program's exit.
     """
-    with ExitStack() as stack:
-        stack.enter_context(dask.config.set(worker.QUIET))
-        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftbloom-", ignore_cleanup_errors=True))
-        security = Security.temporary()
-        Path(folder, worker.KEYS).write_bytes(pickle.dumps(security))  # only this user can enter the folder
-        scheduler = LocalCluster(
-            security=security,
-            n_workers=0,
-            host=worker.LOOPBACK,
-            scheduler_port=0,
-            dashboard_address=f"{worker.LOOPBACK}:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        )
-        stack.enter_context(scheduler)
-        # -P keeps files in the current folder, such as a user's random.py, from standing in for modules.
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            worker.__name__,
-            scheduler.scheduler_address,
-            folder,
-            system.default_preset,
-        ]
-        keepers = [stack.enter_context(Keeper(command)) for _ in range(workers)]
-        client = stack.enter_context(Client(scheduler.scheduler_address, security=security, set_as_default=False))
-        yield Cluster(client, None, lambda: not any(keeper.is_alive() for keeper in keepers))
+    stack = ExitStack()
+    try:
+        with uninterrupted():
+            started = _start(stack, workers, system)
+        yield started
+    finally:
+        with uninterrupted():
+            stack.close()
+
+
+def _start(stack: ExitStack, workers: int, system: System) -> Cluster:
+    """Dask runs any code that it is sent, so only holders of a key made for this sweep may connect."""
+    stack.enter_context(dask.config.set(worker.QUIET))
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="driftbloom-", ignore_cleanup_errors=True))
+    security = Security.temporary()
+    Path(folder, worker.KEYS).write_bytes(pickle.dumps(security))  # only this user can enter the folder
+    scheduler = LocalCluster(
+        security=security,
+        n_workers=0,
+        host=worker.LOOPBACK,
+        scheduler_port=0,
+        dashboard_address=f"{worker.LOOPBACK}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+    address = stack.enter_context(scheduler).scheduler_address
+    # -P keeps files in the current folder, such as a user's random.py, from standing in for modules.
+    command = [sys.executable, "-P", "-m", worker.__name__, address, folder, system.default_preset]
+    keepers = [stack.enter_context(Keeper(command)) for _ in range(workers)]
+    client = stack.enter_context(Client(address, security=security, set_as_default=False))
+    return Cluster(client, None, lambda: not any(keeper.is_alive() for keeper in keepers))
 
 
 class Keeper(threading.Thread):

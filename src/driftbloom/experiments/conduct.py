@@ -26,8 +26,12 @@ def conduct(design: Design, folder: Path, scheduler: str | None, workers: int | 
                 connection = cluster.local(min(workers or CPU_COUNT, left), design.system)
             else:
                 connection = cluster.remote(scheduler)
-            with connection as connected:
-                _record(connected, recorder, progress)
+            try:
+                with connection as connected:
+                    _record(connected, recorder, progress)
+            except KeyboardInterrupt as stop:
+                stop.add_note(cluster.KEPT)
+                raise
         _report(folder)
 
 

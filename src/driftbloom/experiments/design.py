@@ -16,9 +16,19 @@ from driftbloom.runs.arguments import whole
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import LAYOUT_NAMES, Scenario
 from driftbloom.systems.protocol import System
+from driftbloom.systems.registry import SYSTEMS
 
 MOST_RUNS = 10_000_000
 KEYS = ("preset", "scenario", "steps", "replicates", "measure_from", "sample", "seed", "set", "vary")
+SCENARIO_KEYS = {
+    "system": "A sweep names a preset, not a `system`: "
+    + ", or ".join(f'preset = "{it.default_preset}" for {it.name}' for it in SYSTEMS.values())
+    + ".",
+    **{
+        table: f"A sweep has no `{table}` table. Settings go under [set] or [vary], by their bare names."
+        for table in ("world", "rules")
+    },
+}
 SEEDS = ("field_seed", "heading_seed")
 
 
@@ -42,7 +52,7 @@ class Design:
         """Read the form that sweep files have, and make sure that every run can be made."""
         for key in mapping:
             if key not in KEYS:
-                raise unknown("key", key, KEYS)
+                raise _misplaced(key) or unknown("key", key, KEYS)
         if "steps" not in mapping:
             raise BadInput("A sweep needs `steps`, the length of each run, above its first table.")
         steps = whole("steps", mapping["steps"], 1, LAST_GENERATION)
@@ -135,10 +145,25 @@ def _table(mapping: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     table = mapping.get(name, {})
     if not isinstance(table, Mapping):
         raise BadInput(f"[{name}] must be a table of settings, not {reprlib.repr(table)}.")
-    for key in table:
+    for key, value in table.items():
         if key in KEYS:
-            raise BadInput(f"'{key}' is not a setting: move it out of [{name}], above the first table.")
+            raise BadInput(
+                f"'{key}' is not a setting, and has one value: move it out of [{name}], above the first table."
+            )
+        if key in SCENARIO_KEYS:
+            raise BadInput(SCENARIO_KEYS[key])
+        if name == "set" and isinstance(value, list | Mapping):
+            raise BadInput(f"[set] takes one value of {key}, not {reprlib.repr(value)}. Several go under [vary].")
     return table
+
+
+def _misplaced(key: str) -> BadInput | None:
+    """The error for a key that is right in a scenario or a table, but not at the top of a sweep."""
+    if key in SCENARIO_KEYS:
+        return BadInput(SCENARIO_KEYS[key])
+    if key in LAYOUT_NAMES or any(key in system.rules.model_fields for system in SYSTEMS.values()):
+        return BadInput(f"'{key}' is a setting, and belongs under [set] or [vary].")
+    return None
 
 
 def _base(mapping: Mapping[str, Any]) -> Scenario:

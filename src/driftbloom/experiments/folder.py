@@ -1,7 +1,6 @@
 """A sweep's folder. `sweep.json` says which sweep it holds, and `runs/` gains whole Parquet files that never change."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -16,11 +15,12 @@ import pyarrow.parquet as pq
 from driftbloom.errors import BadInput
 from driftbloom.experiments.design import Design
 from driftbloom.experiments.rows import Harvest
-from driftbloom.files.output import atomic, reporting
+from driftbloom.files.output import atomic
 from driftbloom.files.reading import check_version, opened
 
 FORMAT = 1
 MANIFEST, RUNS, SUMMARY, DIAGRAM = "sweep.json", "runs", "summary.csv", "phase-diagram.png"
+DRAFT = ".draft"  # outside `runs/`, so that not even `kill -9` leaves half a file among the results
 SOMETIMES_EMPTY = ("period", "first_generation")  # their type cannot be told from their values
 
 
@@ -87,14 +87,8 @@ class Recorder:
                 for name, values in columns.items()
             }
         )
-        # The draft is outside `runs/`, so that not even `kill -9` leaves half a file among the results.
-        draft, path = self.folder / ".draft", self.folder / RUNS / f"{columns['run'][0]:08}.parquet"
-        with reporting(path):
-            with draft.open("wb") as file:
-                pq.write_table(table, file, write_statistics=False)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        with atomic(self.folder / RUNS / f"{columns['run'][0]:08}.parquet", self.folder / DRAFT) as file:
+            pq.write_table(table, file, write_statistics=False)
 
 
 @contextmanager
@@ -129,6 +123,7 @@ def _claim(folder: Path, design: Design) -> Design:
         with atomic(folder / MANIFEST) as file:
             file.write(json.dumps(manifest, indent=2).encode())
     (folder / RUNS).mkdir(exist_ok=True)
+    (folder / DRAFT).unlink(missing_ok=True)
     return design
 
 

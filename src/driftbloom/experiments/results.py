@@ -1,6 +1,5 @@
 """What a sweep left in its folder."""
 
-import shlex
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from driftbloom.errors import BadInput
+from driftbloom.errors import BadInput, quoted
 from driftbloom.experiments.charts import Chart, default_axes
 from driftbloom.experiments.folder import DIAGRAM, RUNS, SUMMARY, parts, read_design
 from driftbloom.experiments.tally import Tally
@@ -60,12 +59,13 @@ class Results:
         return Tally(self.folder)
 
     def __str__(self) -> str:
+        runs = "1 run" if self.design.runs == 1 else f"{self.design.runs:,} runs"
         return (
-            f"A sweep of {self.design.system.title}, with {self.design.runs:,} runs of {self.design.steps:,} Steps.\n"
+            f"A sweep of {self.design.system.title}, with {runs} of {self.design.steps:,} Steps.\n"
             f"  rows     {self.folder / RUNS}\n"
             f"  summary  {self.folder / SUMMARY}\n"
             f"  diagram  {self.folder / DIAGRAM}\n"
-            f"  atlas    driftbloom lab {shlex.quote(str(self.folder))}"
+            f"  atlas    driftbloom lab {quoted(self.folder)}"
         )
 
     def __repr__(self) -> str:

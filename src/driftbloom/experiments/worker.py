@@ -36,8 +36,15 @@ QUIET = {
 
 def end_with_parent() -> None:
     """The parent holds the other end of standard input, which closes however it ends, even by `kill -9`."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    # On Windows, loading a library can wait for ever on a thread that reads standard input itself.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def load_kernels(folder: Path, preset: str) -> None:
@@ -66,7 +73,7 @@ async def serve(scheduler: str, folder: str) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    end_with_parent()
     dask.config.set(QUIET)
     address, scratch, preset_name = sys.argv[1:]
     load_kernels(Path(scratch), preset_name)

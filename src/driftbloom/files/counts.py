@@ -1,9 +1,13 @@
 """Counts as CSV: a header, then one row for each Step."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 
+from driftbloom.files.output import reporting
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import System
 
@@ -24,3 +28,26 @@ def csv(system: System, batches: Iterable[Rows]) -> Iterator[bytes]:
     yield header(system)
     for rows in batches:
         yield lines(system, rows)
+
+
+@contextmanager
+def growing_csv(path: Path, system: System) -> Iterator[Callable[[Rows], None]]:
+    """Rows go straight to the file, so that it can be watched, and so that a killed run leaves them."""
+    whole = 0
+
+    def append(data: bytes) -> None:
+        nonlocal whole
+        file.write(data)
+        file.flush()
+        whole += len(data)
+
+    with reporting(path), path.open("wb") as file:
+        try:
+            append(header(system))
+            yield lambda rows: append(lines(system, rows))
+        except OSError:
+            with suppress(OSError):
+                file.close()
+            with suppress(OSError):
+                os.truncate(path, whole)  # a full disk cuts a row, perhaps in the middle of a number
+            raise

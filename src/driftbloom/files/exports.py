@@ -11,11 +11,13 @@ from driftbloom.files.scenarios import scenario_toml
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import Rows, Snapshot
 
+SUFFIXES = (".rle", ".toml", ".csv")
+
 
 def write(path: FilePath, scenario: Scenario, state: Snapshot, past: Iterable[Rows]) -> None:
     """`past` is read only for the counts."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (".rle", ".toml", ".csv"):
+    if suffix not in SUFFIXES:
         raise BadInput(f"{path} must end in .dbw, .rle, .toml or .csv.")
     with atomic(path) as file:
         if suffix == ".csv":

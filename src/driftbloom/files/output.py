@@ -30,8 +30,11 @@ def check_writable(path: FilePath) -> None:
 
 
 @contextmanager
-def atomic(path: FilePath | BinaryIO) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block succeeds. An open file is passed through."""
+def atomic(path: FilePath | BinaryIO, draft: Path | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block succeeds. An open file is passed through.
+
+    Until then it is at `draft`, or else hidden beside `path`.
+    """
     if not isinstance(path, str | os.PathLike):
         yield path
         return
@@ -41,7 +44,7 @@ def atomic(path: FilePath | BinaryIO) -> Iterator[BinaryIO]:
             with Path(path).open("wb") as device:
                 yield device
             return
-        draft = _draft_beside(target)
+        draft = draft or _draft_beside(target)
         try:
             with draft.open("x+b") as file:
                 if target.exists():

@@ -5,10 +5,11 @@ Pillow's own animation writers hold every frame until the end, so for GIF and We
 
 import struct
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from io import BytesIO
 from itertools import chain, count, pairwise
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageColor
@@ -16,6 +17,9 @@ from PIL import GifImagePlugin, Image, ImageColor
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.look import STAGE
+
+if TYPE_CHECKING:
+    from av.container import OutputContainer
 
 Frames = Iterator[Image.Image]
 Encoder = Callable[[BinaryIO, Frames, float], None]  # given the frames a second
@@ -71,7 +75,7 @@ def write_mp4(file: BinaryIO, frames: Frames, fps: float) -> None:
     palette = np.array(first.getpalette()).reshape(-1, 3)
     tables = np.zeros((3, 256), int)
     tables[:, : len(palette)] = (palette / 255 @ TO_YUV.T + YUV_BLACK).round().T
-    with av.open(file, "w", "mp4") as container:
+    with _mp4_container(file) as container:
         # Slower presets search for smooth motion, which a lattice has little of.
         options = {"preset": "ultrafast", "crf": "19", "x264-params": X264}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options=options)
@@ -80,6 +84,20 @@ def write_mp4(file: BinaryIO, frames: Frames, fps: float) -> None:
             planes = _yuv420(frame, tables.tolist())
             container.mux(stream.encode(av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")))
         container.mux(stream.encode())
+
+
+@contextmanager
+def _mp4_container(file: BinaryIO) -> Iterator["OutputContainer"]:
+    import av
+
+    container = av.open(file, "w", "mp4")
+    try:
+        yield container
+    except BaseException:
+        with suppress(av.FFmpegError, OSError):  # on a full disk this fails too, and would hide the cause
+            container.close()
+        raise
+    container.close()
 
 
 def _yuv420(frame: Image.Image, tables: list[list[int]]) -> Array:

@@ -2,9 +2,10 @@
 
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 
-from driftbloom.errors import BadInput
+from driftbloom.errors import BadInput, quoted
 
 
 class MissingExtra(BadInput, ImportError):
@@ -17,7 +18,10 @@ def need(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         missing = (error.name or module).partition(".")[0]
+        python = quoted(sys.executable)
+        # The environments that uv makes have no pip.
+        install = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
         raise MissingExtra(
             f"This needs the '{extra}' extra ({missing} is not installed). "
-            f'Install it with: {sys.executable} -m pip install "driftbloom[{extra}]"'
+            f'Install it with: {install} "driftbloom[{extra}]"'
         ) from None

@@ -8,7 +8,7 @@ from typing import Any, Self
 from driftbloom.errors import BadInput, unknown
 from driftbloom.lattice.settings import MAX_SIDE, MIN_SIDE, Layout
 from driftbloom.systems.protocol import Rules, System
-from driftbloom.systems.registry import DEFAULT_SYSTEM, SYSTEMS, preset_named, system_named
+from driftbloom.systems.registry import DEFAULT_SYSTEM, SYSTEMS, preset_named, presets, system_named
 
 LAYOUT_NAMES = ("size", *Layout.model_fields)
 
@@ -24,6 +24,10 @@ class Scenario:
 
     @classmethod
     def from_preset(cls, name: str) -> Self:
+        if name in list(SYSTEMS) and name not in presets():
+            raise BadInput(
+                f"'{name}' is a system, not a preset. Its default preset is '{SYSTEMS[name].default_preset}'."
+            )
         preset = preset_named(name)
         return cls(preset.system, Layout.of(preset.scenario["world"]), preset.system.rules.of(preset.scenario["rules"]))
 
@@ -89,6 +93,13 @@ def _table(what: str, value: Any) -> Mapping[str, Any]:
 
 def _misplaced(name: str, present: System | None = None) -> BadInput | None:
     """The error for a real setting in the wrong table or the wrong system."""
+    if name in ("system", "preset") and present:
+        return BadInput(f"'{name}' is not a setting. Start from another preset, or name the system atop a scenario.")
+    if name == "preset":
+        return BadInput(
+            "A scenario names a `system`, not a preset: `driftbloom run PRESET --out FILE.toml` writes a preset "
+            "as a scenario. If this is a sweep file, give it to `driftbloom sweep`."
+        )
     if name in LAYOUT_NAMES:
         return BadInput(f"'{name}' is a setting of the world, and belongs under [world].")
     for system in SYSTEMS.values():
