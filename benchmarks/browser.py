@@ -1,7 +1,7 @@
 """The laboratory in a real Chromium: `python benchmarks/browser.py`, or with `--soak` ten minutes of play.
 
 The server is a process of its own. Latency runs from the input event to the end of the animation frame that shows
-its effect. Frames are those in which the canvas was drawn with a new generation.
+its effect. Frames are those in which the canvas was drawn with a new generation. It needs two idle cores.
 """
 
 import argparse
