@@ -13,6 +13,8 @@ from driftbloom.systems.chains.planes import Grid, coordinates, site_at
 from driftbloom.systems.chains.rules import ChainsRules
 from driftbloom.systems.engine import Snapshot, checked, checked_stream
 
+BAND = 256  # rows
+
 # Each organism array's type, and its value at an empty site.
 BLANKS: dict[str, np.generic] = {
     "heading": np.int8(-1),
@@ -40,7 +42,10 @@ def spread(grid: Grid, sites: Array, values: Array, blank: np.generic) -> Array:
     """A `[y, x]` array with a value at each of some sites."""
     by_site = np.full(64 * grid.last, blank)
     by_site[sites] = values
-    return grid.view(by_site).copy()
+    padded, packed = grid.view(by_site), by_site[: grid.height * grid.width].reshape(grid.height, -1)
+    for y in range(0, grid.height, BAND):  # close the margins in place, since a large world has no room for a copy
+        packed[y : y + BAND] = padded[y : y + BAND]
+    return packed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
