@@ -49,7 +49,7 @@ class Overlay:
 
     @classmethod
     def of(cls, symbol: Symbol, sites: Sequence[Site] | Array) -> "Overlay":
-        return cls(symbol, np.array(sites, np.int32).reshape(-1, 2))
+        return cls(symbol, np.asarray(sites, np.int32).reshape(-1, 2))
 
     def __eq__(self, other: object) -> bool:
         """The order of the sites means nothing: it may follow an engine's storage, which loading changes."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from driftbloom.lattice.geometry import DX, DY, NO_HEADING, Array, Site, in_reading_order, moore
+from driftbloom.lattice.geometry import DX, DY, NO_HEADING, Array, Site, moore
 from driftbloom.lattice.settings import Layout
 from driftbloom.lattice.votes import resultant
 from driftbloom.systems.chains.buffers import DEAD, Claim, Move, Organisms, Plan
@@ -77,7 +77,7 @@ class Evidence:
 
     def pairs(self, chosen: Array) -> Array:
         """The `[n, 2]` coordinates of some organisms."""
-        return np.stack(coordinates(self.grid, self.life.site[chosen]), axis=1)
+        return np.array(coordinates(self.grid, self.life.site.take(chosen))).T
 
     def fate(self, index: int) -> Fate:
         group, body = self.plan.group[index], self.plan.body[index]
@@ -96,9 +96,14 @@ class Evidence:
 
     def targets(self, chosen: Array) -> tuple[Array, Array]:
         """Where members of bodies with a direction aim, and a mask of those who stay in the world."""
-        direction = self.plan.direction[self.plan.body[chosen]]
-        targets, size = self.pairs(chosen) + np.stack([DX[direction], DY[direction]], axis=1), self._size
-        return targets % size, ((targets >= 0) & (targets < size)).all(axis=1) | self.layout.wrap
+        direction = self.plan.direction.take(self.plan.body.take(chosen))
+        targets, within = self.pairs(chosen), np.ones(len(chosen), bool)
+        for axis, steps, side in ((targets[:, 0], DX, self.layout.width), (targets[:, 1], DY, self.layout.height)):
+            axis += steps.astype(np.int8).take(direction)
+            outside = np.flatnonzero((axis < 0) | (axis >= side))
+            axis[outside] %= side
+            within[outside] = self.layout.wrap
+        return targets, within
 
     def obstacle(self, index: int) -> str:
         """The kind of thing that blocks an organism's body."""
@@ -140,15 +145,11 @@ class Evidence:
         chosen = trimmed if count == "trimmed" else self.plan.claim[: len(dead)] == Claim.RETURNS
         return self.site(self.life.site[dead[chosen]].min())
 
-    @property
-    def _size(self) -> tuple[int, int]:
-        return self.layout.width, self.layout.height
-
     def _neighbours(self, site: Site) -> dict[Site, int]:
         return {other: index for other in moore(self.layout, site) if (index := self.index(other)) is not None}
 
     def _proposed(self, pairs: Array) -> Array:
-        sites = site_at(self.grid, *pairs.astype(np.int64).T)
+        sites = site_at(self.grid, *pairs.T)
         return self.plan.proposed.view(np.int64)[sites >> 6] >> (sites & 63) & 1 != 0  # type: ignore[no-any-return]
 
     def _claimants(self, home: Site) -> list[Site]:
@@ -183,4 +184,4 @@ class Evidence:
 
 
 def _sites(pairs: Array) -> list[Site]:
-    return in_reading_order([Site(*pair) for pair in pairs.tolist()])
+    return list(map(Site._make, pairs[np.lexsort(pairs.T)].tolist()))

@@ -76,7 +76,7 @@ def _overlays(evidence: Evidence, organism: Organism) -> Iterator[Overlay]:
         yield Overlay.of(REMOVALS, evidence.pairs(group[evidence.plan.body[group] == DEAD]))
         if organism.body and organism.body.direction is not None:
             targets, within = evidence.targets(members)
-            yield Overlay.of(DESTINATIONS, targets[within])
+            yield Overlay.of(DESTINATIONS, targets if within.all() else targets[within])
     else:
         yield Overlay.of(REMOVALS, [organism.origin])
     yield Overlay.of(HOME, [organism.home])
