@@ -11,8 +11,8 @@ from driftbloom.experiments import nearby as explore
 from driftbloom.experiments.axes import label
 from driftbloom.experiments.design import SEEDS
 from driftbloom.files import links
-from driftbloom.runs.recipe import Recipe
 from driftbloom.progress import Progress
+from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from driftbloom.world import World
 
