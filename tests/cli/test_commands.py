@@ -242,6 +242,17 @@ def test_ctrl_c_saves_what_was_reached():
     assert World.verify("run.dbw")
 
 
+def test_a_notebook_gets_a_bar_on_one_line(monkeypatch, capsys):
+    monkeypatch.setattr("driftbloom.progress.BAR_DELAY", 0)
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    with progress_bar("Sweeping") as progress:
+        progress(0, 10)
+        progress(5, 10)
+    _, line, wiped, _ = capsys.readouterr().err.split("\r")
+    assert line.startswith(f"Sweeping [{'#' * 15:30}] 5/10 0:00:")
+    assert wiped == " " * len(line)
+
+
 @pytest.mark.parametrize("terminal", [True, False])
 def test_the_bar_is_drawn_only_on_a_terminal(terminal, monkeypatch, capsys):
     monkeypatch.setattr("driftbloom.progress.BAR_DELAY", 0)

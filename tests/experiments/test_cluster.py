@@ -158,6 +158,19 @@ def test_an_existing_cluster_finishes_a_stopped_sweep_despite_a_lost_worker(tmp_
     assert rows_on_disk(tmp_path / "refused") == 0
 
 
+def test_a_lost_scheduler_is_one_line(tmp_path, dask):
+    address, _ = dask
+    (tmp_path / "sweep.toml").write_text(tomli_w.dumps(SMALL))
+    with process(
+        "-m", "driftbloom", "sweep", "sweep.toml", "--out=out", "--scheduler", address, cwd=tmp_path
+    ) as waiting:
+        assert "no workers yet" in waiting.stderr.readline()
+        (scheduler,) = (it for it in psutil.Process().children() if str(tmp_path / "scheduler.json") in it.cmdline())
+        scheduler.kill()
+        (line,) = waiting.stderr.readlines()
+        assert (waiting.wait(), line.endswith(f"{cluster.KEPT}\n")) == (1, True)
+
+
 def test_an_address_with_no_scheduler_is_bad_input(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:

@@ -115,11 +115,14 @@ def test_ctrl_c_leaves_the_old_file_and_no_other(tmp_path, suffix):
 def test_a_full_disk_is_not_hidden_by_an_encoder(suffix, frames):
     class Full(BytesIO):
         def write(self, data):
-            raise OSError(errno.ENOSPC, "No space left on device")
+            if self.tell() + len(data) > 1000:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
 
-        writelines = write
+        def writelines(self, parts):
+            self.write(b"".join(parts))
 
-    noise = np.random.default_rng(0).integers(0, 256, (frames, 160, 160, 3), np.uint8)
+    noise = np.random.default_rng(0).integers(0, 256, (frames, 200, 200, 3), np.uint8)
     with pytest.raises(OSError, match="No space"):
         FORMATS[suffix].write(Full(), (Image.fromarray(frame).convert("P") for frame in noise), 20)
 

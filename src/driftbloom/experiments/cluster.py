@@ -17,6 +17,7 @@ from typing import Any
 import dask.config
 from distributed import Client, LocalCluster, Security
 from distributed.comm import get_address_host_port
+from distributed.utils import silence_logging_cmgr
 
 from driftbloom.errors import BadInput
 from driftbloom.experiments import worker
@@ -58,7 +59,7 @@ def remote(address: str) -> Iterator[Cluster]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BadInput(f"No Dask scheduler answers at {address!r}: {error}") from None
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # Dask would log a lost scheduler as a traceback
         # The first question needs nothing of this package, which a worker may lack.
         ours = importlib.metadata.version("driftbloom")
         _compare(client.run(importlib.metadata.version, "driftbloom", on_error="return"), ours)

@@ -34,9 +34,9 @@ def sweep(
 
     `design` is a sweep file, or a mapping of the same form. The runs go to the Dask scheduler at `scheduler`, or else
     to `workers` local processes, by default one for each core. `progress` is called with the runs done and in all,
-    in place of the bar that a terminal shows.
+    in place of the bar that a terminal or a notebook shows.
     """
-    checked = _from_mapping(design, Path()) if isinstance(design, Mapping) else _from_file(design)
+    checked = _from_mapping(design, Path()) if isinstance(design, Mapping) else _from_file(_expanded(design))
     if workers is not None:
         whole("workers", workers, 1, MOST_WORKERS)
         if scheduler is not None:
@@ -63,10 +63,10 @@ def _expanded(path: FilePath) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises for an unknown ~user)
 
 
-def _from_file(path: FilePath) -> Design:
+def _from_file(path: Path) -> Design:
     with opened(path) as file:
         text = text_of(file.read(scenarios.MAX_BYTES + 1), "sweep file", scenarios.MAX_BYTES)
-        return _from_mapping(scenarios.parse_toml(text), _expanded(path).parent)
+        return _from_mapping(scenarios.parse_toml(text), path.parent)
 
 
 def _from_mapping(mapping: Mapping[str, Any], beside: Path) -> Design:
