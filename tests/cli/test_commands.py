@@ -219,6 +219,12 @@ def test_repeating_a_run_s_own_settings_carries_it_on():
     assert answer(f"run run.dbw {options}")["fingerprint"] == stepped("foam", 10, size=40, field_seed=3).fingerprint
 
 
+def test_a_reset_does_not_overwrite_its_own_source():
+    saved = answer("run foam --set size=20 --steps 5 --out run.dbw")["fingerprint"]
+    assert "another name" in call("run run.dbw --set size=30 --steps 1 --out run.dbw", 2).stderr
+    assert World.load("run.dbw").fingerprint == saved
+
+
 def test_the_world_is_saved_when_the_counts_cannot_be(monkeypatch):
     monkeypatch.setattr(counts, "lines", no_space)
     assert "Cannot write counts.csv" in call(f"{ENDLESS} --out run.dbw --counts counts.csv", 2).stderr

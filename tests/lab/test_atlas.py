@@ -63,7 +63,7 @@ def expect_sound(page):
 def test_a_cell_shows_its_mean_and_interval_and_a_click_opens_its_run(visit, results):
     page = visit(results.folder)
     page.get_by_label("Measure").select_option("population")
-    page.get_by_label("Edges").last.select_option(label="wrap")
+    page.locator("#held select").select_option(label="wrap")
     rows = rows_at(results, capacity=40, support=1, edges="wrap")
     mean = sum(row["population"] for row in rows) / 3
     chosen = cell(page, "Capacity 40, Support 1")

@@ -59,6 +59,7 @@ def run(
     Ctrl-C stops between two Steps, and still writes --out and --counts.
     """
     from driftbloom.files.counts import growing_csv
+    from driftbloom.files.output import same_file
     from driftbloom.runs.arguments import steps_from
     from driftbloom.runs.checkpoints import DEFAULT_BUDGET
 
@@ -66,6 +67,8 @@ def run(
     followed = None if follow is None else _parse_site(follow)
     # Only --until goes back, to just before its event.
     world = common.open_world(source, settings, pattern, at, history=DEFAULT_BUDGET if until else 0)
+    if out and out.suffix.lower() == ".dbw" and same_file(out, source) and _was_reset(world, settings):
+        raise BadInput(f"A new size, field, density or seed would erase the run in {out}. Give --out another name.")
     if steps is None and at is None and not (until or out or link or world.generation):
         raise BadInput("Say how far to run: --steps N, --until EVENT or --at GENERATION.")
     steps = steps_from(world.generation, (UNTIL_STEPS if until else 0) if steps is None else steps)
@@ -110,6 +113,11 @@ def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: 
             raise BadInput(f"--counts {counts} would be CSV. Name it .csv, or use --out for a {counts.suffix} file.")
     for path in filter(None, (out, counts)):
         check_writable(path)
+
+
+def _was_reset(world: "World", settings: list[str] | None) -> bool:
+    names = common.parse_settings(settings).keys() - {"edges", *world.system.rules.model_fields}
+    return bool(names) and world.can_undo and world.end == 0
 
 
 def _parse_site(text: str) -> tuple[int, int]:

@@ -4,8 +4,9 @@ import errno
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -86,8 +87,9 @@ def _replaceable(path: FilePath) -> Path | None:
     target = _real(path)
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise OSError(errno.EISDIR, "it is a folder; give a file's name")
-    if Path(path).exists() and not Path(path).is_file():
-        return None
+    with suppress(FileNotFoundError, NotADirectoryError):  # any other error, such as too long a name, is the answer
+        if not stat.S_ISREG(Path(path).stat().st_mode):
+            return None
     if not target.parent.is_dir():
         raise OSError(errno.ENOENT, f"there is no folder {Path(path).parent}")
     if target.exists() and not os.access(target, os.W_OK):

@@ -79,7 +79,7 @@ def write_mp4(file: BinaryIO, frames: Frames, fps: float) -> None:
         # Slower presets search for smooth motion, which a lattice has little of.
         options = {"preset": "ultrafast", "crf": "19", "x264-params": X264}
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options=options)
-        stream.width, stream.height = (side + side % 2 for side in first.size)
+        stream.codec_context.width, stream.codec_context.height = (side + side % 2 for side in first.size)
         for frame in chain([first], frames):
             planes = _yuv420(frame, tables.tolist())
             container.mux(stream.encode(av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")))
