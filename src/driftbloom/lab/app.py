@@ -1,8 +1,7 @@
 """The Starlette application: the page, its socket, and any further routes, all behind the guard."""
 
 import mimetypes
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -38,11 +37,6 @@ def create_app(
         preset = presets().get(request.path_params["preset"])
         return FileResponse(preset.picture) if preset and preset.picture.exists() else Response(status_code=404)
 
-    @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        yield
-        tabs.close()
-
     return Starlette(
         routes=[
             WebSocketRoute("/socket", connect),
@@ -52,5 +46,4 @@ def create_app(
             Mount("/", StaticFiles(directory=STATIC, html=True)),
         ],
         middleware=[Middleware(Guard, host=host, token=token)],
-        lifespan=lifespan,
     )

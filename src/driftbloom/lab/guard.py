@@ -27,9 +27,6 @@ class Guard:
         self._names = {*LOOPBACK, host.lower(), *((machine, f"{machine}.local") if token else ())}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            await self._app(scope, receive, send)
-            return
         request = HTTPConnection(scope)
         # Cookies ignore ports, so two labs on one machine need different names.
         cookie = f"driftbloom-{scope['server'][1]}"

@@ -34,11 +34,12 @@ class Server:
             ws="websockets-sansio",
             ws_max_size=LARGEST_MESSAGE,
             ws_per_message_deflate=False,
+            lifespan="off",
             log_level="warning",
             proxy_headers=False,
             timeout_graceful_shutdown=1,
         )
-        self._uvicorn = uvicorn.Server(config)
+        self._uvicorn, self._tabs = uvicorn.Server(config), tabs
 
     @property
     def addresses(self) -> list[str]:
@@ -49,7 +50,10 @@ class Server:
 
     def run(self) -> None:
         """Serve until `stop`, or until Ctrl-C, which is then raised."""
-        self._uvicorn.run([self._socket])
+        try:
+            self._uvicorn.run([self._socket])
+        finally:
+            self._tabs.close()
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
