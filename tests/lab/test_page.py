@@ -1,5 +1,7 @@
 """The controls, the gestures, the keys, and the page on every kind of screen."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -74,6 +76,41 @@ def test_an_edit_pauses_and_a_refused_one_changes_nothing(lab):
     assert set(lab["#counts dd"].all_inner_texts()[1:]) == {"0"}
 
 
+def test_a_cleared_field_is_put_back_and_quick_changes_build_on_each_other(lab):
+    lab.enter("Radius", "")
+    expect(lab.field("Radius")).to_have_value("8")
+    expect(lab["#notice"]).to_be_hidden()
+    lab.keys(*["ArrowDown"] * 6)
+    assert lab.world().scenario.rules.radius == 2
+
+
+def test_trouble_goes_when_the_user_moves_on(lab):
+    for move_on in (lambda: lab.enter("Generation", 3), lambda: lab.inspect((5, 5)), lambda: lab.keys("s")):
+        lab.open_file("empty.rle", b"")
+        expect(lab["#notice"]).to_be_visible()
+        move_on()
+        expect(lab["#notice"]).to_be_hidden()
+
+
+def test_keys_alone_reach_the_evidence_and_each_step_is_announced(lab):
+    world = stepped("foam", 1, size=120)
+    lab.keys("s")
+    expect(lab["#announcer"]).to_have_text(f"Paused at generation 1, population {world.counts['population']:,}.")
+    lab.keys("ArrowLeft")
+    expect(lab["#announcer"]).to_contain_text(world.explain(60, 60).summary)
+    lab.keys("e", "Tab")
+    expect(lab.button("Deselect")).to_be_focused()
+    lab.keys("Escape")
+    expect(lab["#world"]).to_be_focused()
+    assert lab.world().generation == 1
+    expect(lab["#inspector"]).to_be_visible()
+
+
+def test_the_chart_draws_no_line_across_a_seek(lab):
+    lab.enter("Generation", 50)
+    expect(lab["#chart"]).to_have_attribute("aria-label", re.compile("from generation 50 to 50"))
+
+
 def test_a_fast_stroke_has_no_gaps_and_is_one_edit(lab):
     world = lab.load(empty())
     lab.field("Paint").check()
@@ -121,6 +158,19 @@ def test_zoom_keeps_the_site_under_the_pointer_and_fit_undoes_a_pan(lab):
     assert lab.geometry() == fitted
 
 
+def test_zooming_in_on_a_corner_keeps_it_in_view_and_a_notice_covers_no_control(new_lab):
+    lab = new_lab(width=1024, height=700)
+    lab.inspect((0, 0))
+    lab.keys("+", "+", "+")
+    stage, (x, y) = lab["#stage"].bounding_box(), lab.point(-2, -2)
+    assert x > stage["x"]
+    assert y > stage["y"]
+    lab.enter("Radius", 99)
+    expect(lab["#notice"]).to_be_visible()
+    notice = lab["#notice"].bounding_box()
+    assert notice["y"] + notice["height"] < stage["y"] + stage["height"]
+
+
 @pytest.mark.parametrize("ratio", [1, 1.25, 2.625])
 def test_cells_are_crisp_at_any_pixel_ratio(new_lab, ratio):
     lab = new_lab(device_scale_factor=ratio)
@@ -152,9 +202,26 @@ def test_an_inverting_field_plays_without_strobing_and_pauses_exactly(lab):
         lab.passes(int(lab.field("Generation").input_value()))
         shown.append(lab.tiles(100)[:, :, 0, 0])
     assert abs(np.diff(shown, axis=0)).mean(axis=(1, 2, 3)).max() < strobe / 10
+    assert shown[-1].std(axis=(0, 1)).min() > first.std(axis=(0, 1)).min() / 3, "the pattern still shows"
     lab.button("Pause").click()
     expected = colours_of(lab.world())
     assert (lab.tiles(100)[:, :, 0, 0] == expected).all()
+
+
+def test_a_held_key_and_a_dragged_timeline_do_not_flash_an_inverting_field(lab):
+    lab.load(stepped("archipelago", 300, birth_neighbors=3))
+    for generation in (299, 297, 295):  # a press, and two repeats
+        lab.page.keyboard.down("b")
+        expect(lab.field("Generation")).to_have_value(str(generation))
+    box = lab.field("Timeline").bounding_box()
+    lab.page.mouse.move(box["x"] + box["width"] - 20, box["y"] + box["height"] / 2)
+    lab.page.mouse.down()
+    reached = set()
+    for x in range(100, 160, 7):
+        lab.page.mouse.move(box["x"] + x, box["y"] + box["height"] / 2)
+        reached.add(lab.world().generation)
+    assert len(reached) > 1
+    assert {generation % 2 for generation in reached} == {1}
 
 
 @pytest.mark.parametrize(("width", "height", "preset"), [(1440, 900, "foam"), (390, 844, "archipelago")])

@@ -124,6 +124,13 @@ def test_bloom_telemetry_has_moved_and_turned(lab, bloom):
     assert {"moved", "turned"} <= shown.keys()
 
 
+def test_bloom_telemetry_counts_the_moves_of_those_that_then_die(lab):
+    world = lab.load(stepped("foam", 1, protection=False, death_above=-1))
+    shown = dict(zip(lab["#counts dt"].all_inner_texts(), lab["#counts dd"].all_inner_texts(), strict=True))
+    assert shown["population"] == "0"
+    assert 0 < min(int(shown["moved"]), int(shown["turned"])) < world.counts["deaths"]
+
+
 @pytest.mark.parametrize("preset", ["foam", "archipelago"])
 def test_the_running_context_is_static(lab, preset):
     world = lab.load(stepped(preset, 5))
@@ -167,6 +174,18 @@ def test_chains_inspection_reports_all_the_evidence(lab, chains):
         *("home return", "after the step", "last step"),
     ):
         assert item in text
+
+
+def test_chains_empty_sites_explain_what_comes_to_them(lab, chains):
+    for words in ("Ordinary birth", "Home rebirth", "Fills", "Stays empty"):
+        shown_whole(lab, find(chains, lambda why, it=words: not why.occupied and it in why.summary))
+
+
+def test_chains_a_body_is_outlined_on_both_sides_of_the_wrap(lab, chains):
+    why = find(chains, lambda why: {0, 31} <= {y for _, y in overlay(why, "body")})
+    assert not has(lab.tiles(), CYAN)[31, :, -1, 10].any()
+    lab.inspect(why.site)
+    assert has(lab.tiles(), CYAN)[31, :, -1, 10].any()
 
 
 def test_chains_a_return_keeps_its_old_position(lab, chains):

@@ -10,6 +10,7 @@ from driftbloom.files import links
 from driftbloom.lab import keepsake, transfers
 from driftbloom.lab.bench import Bench, Cancelled
 from driftbloom.lab.brush import LARGEST_BRUSH, stroke_sites
+from driftbloom.lab.player import steady_stop
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
 from driftbloom.progress import Progress
 from driftbloom.runs.arguments import whole
@@ -107,18 +108,22 @@ class Speed(Command):
 
 class Step(Command):
     by: Literal[1, -1] = 1
+    steady: bool = False
 
     def run(self, bench: Bench, progress: Progress) -> None:
-        Seek(generation=max(0, bench.world.generation + self.by)).run(bench, progress)
+        Seek(generation=max(0, bench.world.generation + self.by), steady=self.steady).run(bench, progress)
 
 
 class Seek(Command):
     activity = "Replaying"
     generation: Any
     site: Pair | None = None  # to select there
+    steady: bool = False  # whether it may go one Step farther, to avoid flicker
 
     def run(self, bench: Bench, progress: Progress) -> None:
         generation = whole("The generation", self.generation, 0, LAST_GENERATION)
+        if self.steady:
+            generation = steady_stop(bench.world, generation)
         if self.site:
             bench.selection.select(bench.world, self.site)
             bench.selection.let_go()

@@ -80,6 +80,14 @@ class Player:
                 selection.moved_to(lookout.followed)
 
 
+def steady_stop(world: World, generation: int) -> int:
+    """Where a held key or a dragged timeline stops. An even number of Steps keeps an inverting field from flashing."""
+    steps = generation - world.generation
+    if steps % 2 == 0 or generation in (0, world.end) or _turnover(world) <= STROBING:
+        return generation
+    return generation + (1 if steps > 0 else -1)
+
+
 def _turnover(world: World) -> float:
     counts, system = world.counts, world.system
     return sum(counts[name] for name in system.births + system.deaths) / (world.width * world.height)

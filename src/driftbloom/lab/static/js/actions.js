@@ -44,8 +44,11 @@ const stepLatest = latestOnly("step");
 /** @param {number} generation @param {Site} [site] to select there */
 export const seek = (generation, site) => seekLatest({ generation, site });
 
+/** @param {number} generation that the timeline is dragged to */
+export const drag = (generation) => seekLatest({ generation, steady: state.soften });
+
 /** Every press counts, but a held key does not run ahead of the world. @param {1 | -1} by */
-export const step = (by, held = false) => (held ? stepLatest({ by }) : ask("step", { by }));
+export const step = (by, held = false) => (held ? stepLatest({ by, steady: state.soften }) : ask("step", { by }));
 
 /** What has been asked for and not yet answered. Keys pressed in quick succession must build on it. */
 export const asked = {

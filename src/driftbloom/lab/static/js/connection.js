@@ -10,6 +10,7 @@ const LONGEST_SILENCE_MS = 20_000;
 const HIDDEN_FRAME_MS = 1000;
 const TAKEN_OVER = 4000;
 const LOST = "Connection lost. Your world is safe, and comes back when the server does. Retrying…";
+const UNSENT = "That was not done, as there was no connection to the server.";
 const NEW_TOKEN = " If it has been restarted, open its new address in this browser.";
 const hasToken = location.search.includes("token=");
 
@@ -27,7 +28,7 @@ let unseenFrames = 0;
  * @param {string} type @param {object} fields @returns {Promise<Reply>}
  */
 export function request(type, fields = {}) {
-  if (socket?.readyState !== WebSocket.OPEN) return Promise.resolve({ error: "There is no connection to the server." });
+  if (socket?.readyState !== WebSocket.OPEN) return Promise.resolve({ error: UNSENT });
   socket.send(pack({ type, id: ++lastId, ...fields }));
   return new Promise((resolve) => waiting.set(lastId, resolve));
 }

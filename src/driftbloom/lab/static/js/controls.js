@@ -18,7 +18,7 @@ let customChosen = false;
 /** @param {Record<string, Value>} settings */
 async function configure(settings) {
   await ask("configure", { settings });
-  showSettings(); // puts back a value that was refused
+  showSettings(); // puts back a size that was refused
 }
 
 /** @param {string} id @param {Record<string, Schema>} schemas */

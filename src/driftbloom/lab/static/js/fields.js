@@ -21,18 +21,31 @@ export function field(name, schema, change) {
   input.id = id;
   input.setAttribute("aria-describedby", `${help.id} ${note.id}`);
 
-  // Another setting's change must not overwrite what is being typed here.
+  /** @type {Value} */
+  let accepted = "";
   let typing = false;
-  const commit = () => {
+  let unanswered = 0;
+  // An answer to an earlier change must not overwrite what has been entered since.
+  const refresh = () => {
+    if (typing || unanswered) return;
+    if (typeof accepted === "boolean") input.checked = accepted;
+    else input.value = String(accepted);
+    if (slider) slider.value = String(accepted);
+  };
+  const commit = async () => {
     typing = false;
-    if (input.type === "checkbox") change(input.checked);
-    else change(input.type === "number" && input.value !== "" ? input.valueAsNumber : input.value);
+    unanswered++;
+    if (input.type === "checkbox") await change(input.checked);
+    else if (input.value !== "") await change(input.type === "number" ? input.valueAsNumber : input.value);
+    unanswered--;
+    refresh(); // puts back a value that was cleared or refused
   };
   input.addEventListener("input", () => {
     typing = true;
   });
   input.addEventListener("blur", () => {
     typing = false;
+    refresh();
   });
   input.addEventListener("change", commit);
   slider?.addEventListener("input", () => {
@@ -45,10 +58,8 @@ export function field(name, schema, change) {
     element: make("div", { className: "field" }, label, slider ?? "", input, help, note),
     show(value, text = "") {
       note.textContent = text;
-      if (typing) return;
-      if (typeof value === "boolean") input.checked = value;
-      else input.value = String(value);
-      if (slider) slider.value = String(value);
+      accepted = value;
+      refresh();
     },
   };
 }

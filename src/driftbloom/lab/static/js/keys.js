@@ -3,8 +3,9 @@
 import { asked, redo, Stroke, seek, select, step, toggleFollow, togglePlay, trace, undo } from "./actions.js";
 import { cancel } from "./connection.js";
 import { byId, clamp, dialog, make, wrapped } from "./dom.js";
+import { moveOn } from "./notices.js";
 import { discard, moveCorner, place } from "./placing.js";
-import { closeDrawers } from "./rails.js";
+import { closeDrawers, enterContext } from "./rails.js";
 import { camera, canvas, fit, period, zoom } from "./stage.js";
 import { state, update } from "./store.js";
 
@@ -29,6 +30,7 @@ const BINDINGS = [
   [["Z", "Y"], "Undo, redo", ({ key }) => (key.toUpperCase() === "Z" ? undo() : redo())],
   [["F"], "Follow the selected organism", toggleFollow],
   [["H"], "How did it get here?", trace],
+  [["E"], "Go to the evidence; Esc comes back", enterContext],
   [["1", "2", "3"], "Inspect, paint, erase", ({ key }) => update({ tool: TOOLS[Number(key) - 1] })],
   [["+", "-", "0"], "Zoom in, zoom out, fit", ({ key }) => (key === "0" ? fit() : zoom(key === "-" ? -1 : 1)), true],
   [["Escape"], "Cancel, close or deselect", backOut],
@@ -63,7 +65,10 @@ function dab(tool) {
 function backOut() {
   if (state.busy) cancel();
   else if (state.pattern) discard();
-  else if (!closeDrawers()) select(null);
+  else if (byId("context").contains(document.activeElement)) {
+    closeDrawers();
+    canvas.focus();
+  } else if (!closeDrawers()) select(null);
 }
 
 /** Whether keys pressed on an element are text. @param {EventTarget | null} target */
@@ -85,6 +90,7 @@ function press(event) {
   const [, , act, repeats] = BINDINGS.find(([keys]) => keys.includes(key)) ?? [];
   if (!act) return;
   event.preventDefault();
+  moveOn(event);
   if (key in ARROWS) canvas.focus(); // so that Enter paints, and does not press the last button again
   if (repeats || !event.repeat) act(event);
 }

@@ -9,7 +9,7 @@ const NOTICE_MS = 5000;
 let timer = 0;
 
 /**
- * Trouble, and whatever offers an action, stays until it is dismissed or the world is next changed.
+ * Trouble stays until the user moves on, and an offer of an action until it is dismissed or the world next changes.
  * @param {string} text
  * @param {{trouble?: boolean, action?: [string, () => unknown]}} options
  */
@@ -30,11 +30,17 @@ export function notify(text, { trouble = false, action } = {}) {
 
 /** Tell only screen readers. @param {string} text */
 export function announce(text) {
-  byId("announcer").textContent = text;
+  if (byId("announcer").textContent !== text) byId("announcer").textContent = text;
 }
 
 export function dismiss() {
   byId("notice").hidden = true;
+}
+
+/** The user is doing something new, so the last trouble is over. @param {Event} event */
+export function moveOn({ target }) {
+  const outside = !(target instanceof Node && byId("notice").contains(target));
+  if (outside && byId("notice").classList.contains("trouble") && byId("notice-action").hidden) dismiss();
 }
 
 function showBusy() {
@@ -50,6 +56,7 @@ function showBusy() {
 export function startNotices() {
   onClick("dismiss", dismiss);
   onClick("cancel", cancel);
+  for (const type of ["pointerdown", "change", "drop", "paste"]) addEventListener(type, moveOn, { capture: true });
   watch(["revision"], dismiss);
   watch(["notice"], () => state.notice && notify(state.notice));
   watch(["busy"], showBusy);

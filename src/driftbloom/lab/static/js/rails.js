@@ -20,6 +20,13 @@ function toggle(id) {
   if (open && narrow.matches) (byId(id).querySelector("input") ?? byId(id)).focus();
 }
 
+/** By Tab alone, the whole control rail lies between the canvas and the evidence. */
+export function enterContext() {
+  closeDrawers();
+  setOpen("context", true);
+  byId("context").focus();
+}
+
 /** Returns whether one was open. */
 export function closeDrawers() {
   const open = narrow.matches ? RAILS.filter((id) => !byId(id).hidden) : [];
@@ -34,7 +41,7 @@ export function startRails() {
   arrange();
   narrow.addEventListener("change", arrange);
   for (const id of RAILS) onClick(`toggle-${id}`, () => toggle(id));
-  onClick("why", () => toggle("context"));
+  onClick("why", enterContext);
   document.querySelector("main")?.addEventListener("pointerdown", () => narrow.matches && setOpen("controls", false));
 
   for (const button of document.querySelectorAll("[data-opens]")) {

@@ -25,12 +25,13 @@ export function redraw() {
   requestAnimationFrame(draw);
 }
 
-/** Zoom about the selection, or else the middle. @param {1 | -1} direction */
+/** Zoom about the middle, or about the selection, which zooming in draws toward the middle. @param {1 | -1} direction */
 export function zoom(direction) {
   const [x, y] = state.selected
     ? camera.cornerOf(state.selected[0] + 0.5, state.selected[1] + 0.5)
     : [camera.width / 2, camera.height / 2];
   camera.zoomBy(ZOOM_STEP ** direction, x, y);
+  if (direction > 0) camera.pan((camera.width / 2 - x) / 2, (camera.height / 2 - y) / 2);
   redraw();
 }
 

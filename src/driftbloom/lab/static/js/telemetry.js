@@ -14,6 +14,7 @@ const [WIDTH, HEIGHT] = [200, 60]; // the chart's own units
 /** @type {Sample[]} */
 let samples = [];
 let revision = -1;
+let played = false; // up to the last frame
 
 /**
  * React at once when paused, and in play only as often as numbers can be read, which also spares the browser.
@@ -33,7 +34,10 @@ function record() {
   const sum = (/** @type {string[]} */ names) => names.reduce((total, name) => total + counts[name], 0);
   // An edit that also moves in time has gone to another timeline.
   if (revision !== state.revision && generation !== samples.at(-1)?.generation) samples = [];
+  // A line across a long seek would show Steps that were never seen.
+  if (!played && !state.playing && generation - (samples.at(-1)?.generation ?? 0) > SHORTEST_SPAN) samples = [];
   revision = state.revision;
+  played = state.playing;
   samples = samples.filter((sample) => sample.generation < generation).slice(-SAMPLES);
   samples.push({
     generation,
@@ -84,7 +88,7 @@ export function startTelemetry() {
     const pairs = Object.values(system().counts).map((label) => make("div", {}, make("dt", {}, label), make("dd")));
     byId("counts").replaceChildren(...pairs);
   });
-  watch(["system", "generation", "counts"], record);
+  watch(["system", "generation", "counts", "playing"], record);
   watchCalmly(["system", "generation", "counts"], () => {
     showCounts();
     showChart();

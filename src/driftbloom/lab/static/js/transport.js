@@ -1,6 +1,6 @@
 /** Time: play, step, speed, the timeline with its edits, going to a generation, and "Run until". */
 
-import { ask, seek, step, togglePlay } from "./actions.js";
+import { ask, drag, seek, step, togglePlay } from "./actions.js";
 import { byId, capitalised, control, dialog, make, number, onClick } from "./dom.js";
 import { announce, notify } from "./notices.js";
 import { state, system, watch } from "./store.js";
@@ -15,6 +15,11 @@ let typing = false;
 function showPlaying() {
   byId("play").ariaLabel = state.playing ? "Pause" : "Play";
   byId("play-icon").setAttribute("href", `/icons.svg#${state.playing ? "pause" : "play"}`);
+}
+
+function announceMoment() {
+  const { playing, counts } = state;
+  announce(playing ? "Playing." : `Paused at generation ${state.generation}, population ${number(counts.population)}.`);
 }
 
 function showMoment() {
@@ -73,10 +78,17 @@ export function startTransport() {
   });
 
   let scrubs = 0;
+  let sweeping = false; // by a pointer or a held key
+  scrub.addEventListener("pointerdown", () => {
+    sweeping = true;
+  });
+  scrub.addEventListener("keydown", ({ repeat }) => {
+    sweeping = repeat;
+  });
   scrub.addEventListener("input", async () => {
     scrubbing = true;
     scrubs++;
-    await seek(scrub.valueAsNumber);
+    await (sweeping ? drag : seek)(scrub.valueAsNumber);
     scrubbing = --scrubs > 0;
     showMoment();
   });
@@ -91,7 +103,7 @@ export function startTransport() {
   generation.addEventListener("blur", stopTyping);
 
   watch(["playing"], showPlaying);
-  watch(["playing"], () => announce(state.playing ? "Playing." : `Paused at generation ${state.generation}.`));
+  watch(["playing", "generation", "counts"], announceMoment);
   watch(["system"], showStops);
   watch(["edits"], showEdits);
   watch(["speed"], () => {
