@@ -15,7 +15,7 @@ PARTS: dict[str, Callable[[int], Iterable[Figure]]] = {
     "calls": library.calls,
     "worst": growth.worst_cases,
     "memory": growth.memory,
-    "page": lambda side: browser.measure().items() if side == 160 else (),
+    "page": browser.measure,
     "sweeps": lambda side: sweeps.figures().items() if side == sweeps.SIDE else (),
 }
 

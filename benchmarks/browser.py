@@ -1,4 +1,4 @@
-"""The laboratory in a real Chromium: `python benchmarks/browser.py`, or with `--soak` ten minutes of play.
+"""The laboratory in a real Chromium. Run on its own, this plays for ten minutes and watches the memory.
 
 The server is a process of its own. Latency runs from the input event to the end of the animation frame that shows
 its effect. Frames are those in which the canvas was drawn with a new generation. It needs two idle cores.
@@ -82,10 +82,14 @@ def open_lab(browser: Browser, address: str, width: int = 1440, height: int = 90
     return page
 
 
+def _warm_up(side: int) -> int:
+    return 300 if side <= 1024 else 10
+
+
 def _load(page: Page, preset: str, size: int) -> None:
     ask(page, "preset", name=preset)
     ask(page, "configure", settings={"size": size})
-    ask(page, "seek", generation=300)
+    ask(page, "seek", generation=_warm_up(size))
     ask(page, "speed", rate=None)
 
 
@@ -104,9 +108,9 @@ def _bare_rate(world: World) -> float:
     return (world.generation - first) / (time.perf_counter() - began)
 
 
-def _latencies(page: Page) -> tuple[float, float]:
+def _latencies(page: Page, tries: int) -> tuple[float, float]:
     pauses, clicks = [], []
-    for index in range(CLICKS):
+    for index in range(tries):
         ask(page, "play")
         page.evaluate(ARM, ["click", "playing"])
         page.click("#play")
@@ -130,27 +134,24 @@ def _tabs_at_once(pages: list[Page]) -> float:
     return (sum(int(page.input_value("#generation")) for page in pages) - first) / (time.perf_counter() - began)
 
 
-def measure() -> dict[str, float]:
+def measure(side: int) -> Iterator[tuple[str, float]]:
     """Named figures for each system's default preset, at unlimited speed."""
-    figures = {}
     with chromium() as browser, served() as (address, _):
         page = open_lab(browser, address)
         for preset in (system.default_preset for system in SYSTEMS.values()):
-            _load(page, preset, 160)
-            world = World.from_preset(preset, size=160)
-            world.step(300)
+            _load(page, preset, side)
+            world = World.from_preset(preset, size=side)
+            world.step(_warm_up(side))
             rounds = [(*_play(page), _bare_rate(world)) for _ in range(ROUNDS)]
-            figures[f"{preset} 160: frames a second"] = statistics.median(it[0] for it in rounds)
-            figures[f"{preset} 160: Steps a second"] = statistics.median(it[1] for it in rounds)
-            figures[f"{preset} 160: % of step(n)"] = statistics.median(100 * it[1] / it[2] for it in rounds)
-            figures[f"{preset} 160: Pause, ms"], figures[f"{preset} 160: click, ms"] = _latencies(page)
-            _load(page, preset, 1024)
-            figures[f"{preset} 1024: frames a second"], figures[f"{preset} 1024: Steps a second"] = _play(page)
+            yield f"Page, `{preset}`: frames a second", statistics.median(it[0] for it in rounds)
+            yield f"Page, `{preset}`: % of `step(n)`'s rate", statistics.median(100 * it[1] / it[2] for it in rounds)
+            pause, click = _latencies(page, CLICKS if side <= 1024 else 3)
+            yield f"Page, `{preset}`: Pause, ms", pause
+            yield f"Page, `{preset}`: click to explanation, ms", click
         pages = [open_lab(browser, address) for _ in range(2)]
         for page in pages:
-            _load(page, preset, 160)
-        figures["two tabs: Steps a second, times one tab's"] = _tabs_at_once(pages) / _tabs_at_once(pages[:1])
-    return figures
+            _load(page, preset, side)
+        yield "Page: two tabs over one", _tabs_at_once(pages) / _tabs_at_once(pages[:1])
 
 
 def soak(minutes: float) -> Iterator[dict[str, float]]:
@@ -176,14 +177,10 @@ def soak(minutes: float) -> Iterator[dict[str, float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--soak", type=float, nargs="?", const=10, metavar="MINUTES", help="watch memory instead")
-    if minutes := parser.parse_args().soak:
-        for reading in soak(minutes):
-            print("  ".join(f"{name} {value:,.1f}" for name, value in reading.items()), flush=True)
-    else:
-        for name, value in measure().items():
-            print(f"{name:<45}{value:>10,.1f}")
+    parser = argparse.ArgumentParser(description="Play in Chromium, and watch the memory of server and page.")
+    parser.add_argument("--minutes", type=float, default=10)
+    for reading in soak(parser.parse_args().minutes):
+        print("  ".join(f"{name} {value:,.1f}" for name, value in reading.items()), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""How fast a sweep runs, how its memory grows, and how soon a huge one starts: `python benchmarks/sweeps.py`."""
+"""How fast a sweep runs, how its memory grows, and how soon a huge one starts."""
 
-import argparse
 import subprocess
 import sys
 import tempfile
@@ -51,9 +50,7 @@ def speed(runs: int) -> dict[str, float]:
     bare = (bare + bare_seconds(runs // 20)) / 2
     made, seconds, workers, client = (last - first for first, last in zip(readings[0], readings[-1], strict=True))
     return {
-        "bare loop, Steps a second": STEPS / bare,
-        "sweep, Steps a second": made * STEPS / seconds,
-        "sweep over bare loop": made * bare / seconds,
+        "Steps a second, over a bare loop's": made * bare / seconds,
         "bare loop, ms a run": 1000 * bare,
         "workers, CPU ms a run": 1000 * workers / made,
         "client and scheduler, CPU ms a run": 1000 * client / made,
@@ -97,15 +94,9 @@ def seconds_to_first_row(runs: int) -> float:
 
 
 def figures(runs: int = 2000) -> dict[str, float]:
-    return {
+    found = {
         **speed(runs),
         **{f"peak MB, {count:,} runs": peak_megabytes(count) for count in (runs, 10 * runs)},
         **{f"seconds to the first row, {count:,} runs": seconds_to_first_row(count) for count in (runs, 1_000_000)},
     }
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=2000)
-    for name, figure in figures(parser.parse_args().runs).items():
-        print(f"{name:45}{figure:12,.2f}")
+    return {f"Sweep: {name}": figure for name, figure in found.items()}
