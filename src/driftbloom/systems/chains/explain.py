@@ -96,11 +96,10 @@ def _cause(organism: Organism, rules: ChainsRules, entry: int) -> str:
     if second:
         return f"trimming its group leaves it {counted(second.left, 'neighbour')}, and it needs {rules.support}"
     if group:
-        cohort = "the oldest cohort" if entry == group.cohorts[0][0] else "another of the cohorts that must go"
-        return (
-            f"its group has {group.size:,} members, {group.excess:,} over capacity, "
-            f"and it is in {cohort}, from generation {entry}"
-        )
+        cohort = f"its cohort, from generation {entry}, is among the {len(group.cohorts)} oldest, which all go"
+        if entry == group.cohorts[0][0]:
+            cohort = f"it is in the oldest cohort, from generation {entry}"
+        return f"its group has {group.size:,} members, {group.excess:,} over capacity, and {cohort}"
     if first.entering < rules.support:
         return f"it has {counted(first.entering, 'neighbour')} and needs {rules.support}"
     return f"pruning leaves it {first.left} of its {counted(first.entering, 'neighbour')}, and it needs {rules.support}"
