@@ -259,3 +259,9 @@ def test_both_rails_close_and_leave_the_room_to_the_canvas(lab):
         lab.button(name).click()
         expect(lab.button(name)).to_have_attribute("aria-expanded", "false")
     assert lab["#world"].bounding_box()["width"] == 1440
+
+
+def test_a_decimal_comma_is_a_decimal_point(lab):
+    lab.field("Strength").select_text()
+    lab.keys("0", ",", "1", "Enter")
+    lab.shows(World.from_preset("foam", strength=0.1))

@@ -43,6 +43,12 @@ export function field(name, schema, change) {
   input.addEventListener("input", () => {
     typing = true;
   });
+  // Some locales drop a decimal comma, which would turn 0,1 into 1.
+  input.addEventListener("beforeinput", (event) => {
+    if (schema.type !== "number" || !event.data?.includes(",")) return;
+    event.preventDefault();
+    document.execCommand("insertText", false, event.data.replace(",", "."));
+  });
   input.addEventListener("blur", () => {
     typing = false;
     refresh();
