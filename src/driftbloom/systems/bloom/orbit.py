@@ -11,6 +11,7 @@ from driftbloom.systems.bloom.planes import BLOCK, Grid
 from driftbloom.systems.bloom.rules import BloomRules
 
 OCTET = 8  # sites in a row whose contributions are looked up together
+ENTRIES = 2**OCTET + 2  # for each octet. Two spare ones keep the entries for nobody from sharing one cache set.
 TAN_SIXTEENTH = 2**0.5 - 1  # the slope of the boundary between an axis and a diagonal
 WINDOW = 2 * BLOCK  # of each line of column sums
 SLIDE = 32 * BLOCK  # how far those windows slide before they start again
@@ -74,8 +75,8 @@ def _octets(radius: int, sense: str) -> tuple[Array, Array]:
         for y, row in enumerate(terms[0])
         for x in range(np.flatnonzero(row)[0], np.flatnonzero(row)[-1] + 1, OCTET)
     ]
-    occupancies = np.arange(2**OCTET)[:, None] >> np.arange(OCTET) & 1
-    table = buffer(len(corners) * 2**OCTET * 4, np.float64)
+    occupancies = np.arange(ENTRIES)[:, None] >> np.arange(OCTET) & 1
+    table = buffer(len(corners) * ENTRIES * 4, np.float64)
     table[:] = np.ravel([occupancies @ terms[:, y, x : x + OCTET].T for x, y in corners])
     return np.array(corners) - radius, table
 

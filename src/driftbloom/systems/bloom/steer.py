@@ -19,7 +19,7 @@ from driftbloom.lattice.lanes import (
 )
 from driftbloom.lattice.votes import ROOT_HALF, nearest_direction
 from driftbloom.systems.bloom.buffers import Plan, Scratch
-from driftbloom.systems.bloom.orbit import DOUBTS, OCTET, SLIDE, TAN_SIXTEENTH, WINDOW, Exact, Rough
+from driftbloom.systems.bloom.orbit import DOUBTS, ENTRIES, OCTET, SLIDE, TAN_SIXTEENTH, WINDOW, Exact, Rough
 from driftbloom.systems.bloom.planes import BLOCK, Grid, load
 
 CROWD = 6  # from this many organisms in a block, the convolution costs less than looking each one up
@@ -68,7 +68,7 @@ def _steer_exactly(heading: Array, exact: Exact, doubts: int, steered: Array) ->
         sums = _load_sums(exact.table, 0)  # zeros: the entry for nobody
         for octet in range(len(exact.offsets)):
             occupancy = bits(_load_octet(heading, site + exact.offsets[octet]) != 0)
-            sums += _load_sums(exact.table, 4 * ((octet << OCTET) + occupancy))
+            sums += _load_sums(exact.table, 4 * (octet * ENTRIES + occupancy))
         old = lowest_bit(heading[site])
         _, x, y = blend(exact.strength, old, lane(sums, 0), lane(sums, 1), lane(sums, 2))
         new = nearest_direction(x, y)
