@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import baseline
-from benchmarks.table import Figure, once
+from benchmarks.table import WARM_UP_STEPS, Figure, once
 from driftbloom import World
 
 HEADLINE = {
@@ -33,16 +33,15 @@ OTHERS: dict[str, tuple[str, dict[str, Any]]] = {
     "Chains, inverting": ("archipelago", {"birth_neighbors": 3}),
     "Chains, bounded": ("archipelago", {"edges": "bounded"}),
 }
-WARM_UP_STEPS = 60
 SITE_UPDATES = 4_000_000  # in each round
 
 
 def speed_up(preset: str, side: int, **settings: Any) -> float:
     """The two take turns and each keeps its best round, so that a busy machine slows both alike."""
     world, steps = World.from_preset(preset, size=side, **settings), max(1, SITE_UPDATES // side**2)
-    world.step(WARM_UP_STEPS if side <= 1024 else 10)
+    world.step(WARM_UP_STEPS)
     ours, theirs = [], []
-    for _ in range(3 if side <= 1024 else 1):
+    for _ in range(3):
         expected, seconds = baseline.run(world.scenario.as_mapping(), world.arrays, world.generation, steps)
         theirs.append(seconds)
         ours.append(once(lambda: world.step(steps)))

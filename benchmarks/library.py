@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.table import Figure, once, seconds
+from benchmarks.table import WARM_UP_STEPS, Figure, once, seconds
 from driftbloom import World, read_pattern
 
 PRESETS = {"Bloom": "fronts", "Chains": "embers"}
@@ -29,7 +29,7 @@ def calls(side: int) -> Iterator[Figure]:
 
 def _warm(preset: str, side: int, history: int = 2**28) -> World:
     world = World.from_preset(preset, size=side, history=history)
-    world.step(60 if side <= 1024 else 10)
+    world.step(WARM_UP_STEPS)
     return world
 
 

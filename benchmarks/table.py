@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 Figure = tuple[str, float]
+WARM_UP_STEPS = 60  # the first Steps from a random field are not typical
 
 
 def once(action: Callable[[], object]) -> float:
