@@ -122,13 +122,14 @@ def _latencies(page: Page, tries: int) -> tuple[float, float]:
     return statistics.median(pauses), statistics.median(clicks)
 
 
-def _tabs_at_once(pages: list[Page]) -> float:
+def _tabs_at_once(pages: list[Page], seconds: float) -> float:
     """Steps a second of all these tabs together. Nothing is drawn, so that the cores are left to the server."""
+    time.sleep(SECONDS)  # a large world that has just paused is still working out its fingerprint
     began, first = time.perf_counter(), sum(int(page.input_value("#generation")) for page in pages)
     for page in pages:
         page.evaluate("() => { window.requestAnimationFrame = () => 0; }")  # as in a hidden tab
         ask(page, "play")
-    time.sleep(SECONDS)
+    time.sleep(seconds)
     for page in pages:
         ask(page, "pause")
     return (sum(int(page.input_value("#generation")) for page in pages) - first) / (time.perf_counter() - began)
@@ -151,7 +152,8 @@ def measure(side: int) -> Iterator[tuple[str, float]]:
         pages = [open_lab(browser, address) for _ in range(2)]
         for page in pages:
             _load(page, preset, side)
-        yield "Page: two tabs over one", _tabs_at_once(pages) / _tabs_at_once(pages[:1])
+        seconds = SECONDS * max(1, side // 512)  # long beside the frames that answer Play and Pause
+        yield "Page: two tabs over one", _tabs_at_once(pages, seconds) / _tabs_at_once(pages[:1], seconds)
 
 
 def soak(minutes: float) -> Iterator[dict[str, float]]:

@@ -46,7 +46,8 @@ def _stepping(preset: str, side: int, _: Path) -> Iterator[Figure]:
     yield "`step(n)`, µs a Step", 1e6 * at_once
     yield "`step(1)` in a loop, µs a Step", 1e6 * seconds(one_at_a_time, lambda: world.seek(first)) / steps
     world.seek(first)
-    times = np.sum([[once(partial(each.step, steps)) for each in (world, bare)] for _ in range(10)], axis=0)
+    turn = max(steps, 20)  # so that the turns span several checkpoints
+    times = np.sum([[once(partial(each.step, turn)) for each in (world, bare)] for _ in range(10)], axis=0)
     yield "cost of history, %", 100 * (times[0] / times[1] - 1)
     with ThreadPoolExecutor(2) as pool:
         both = once(lambda: list(pool.map(lambda each: each.step(5 * steps), (world, bare))))
@@ -69,7 +70,7 @@ def _looking(preset: str, side: int, _: Path) -> Iterator[Figure]:
             world.paint(*site)
             world.erase(*site)
 
-    yield "`paint` or `erase`, µs", 1e6 * once(edit) / (2 * len(sites))
+    yield "`paint` or `erase`, µs", 1e6 * seconds(edit) / (2 * len(sites))
 
 
 def _files(preset: str, side: int, folder: Path) -> Iterator[Figure]:
