@@ -56,6 +56,8 @@ def test_an_edit_in_the_past_branches_and_undo_brings_the_future_back(lab):
     expect(lab.field("Timeline")).to_have_attribute("max", "10")
     lab.button("Undo").click()
     lab.keys("s")
+    expect(lab.field("Generation")).to_have_value("11")
+    expect(lab.field("Timeline")).to_have_attribute("max", "40")
     lab.field("Timeline").fill("40")
     lab.shows(world)
     lab.button("Redo").click()
