@@ -150,10 +150,13 @@ def measure(side: int) -> Iterator[tuple[str, float]]:
             yield f"Page, `{preset}`: Pause, ms", pause
             yield f"Page, `{preset}`: click to explanation, ms", click
         pages = [open_lab(browser, address) for _ in range(2)]
-        for page in pages:
-            _load(page, preset, side)
         seconds = SECONDS * max(1, side // 512)  # long beside the frames that answer Play and Pause
-        yield "Page: two tabs over one", _tabs_at_once(pages, seconds) / _tabs_at_once(pages[:1], seconds)
+        rates = []
+        for tabs in (pages, pages[:1]):
+            for page in tabs:
+                _load(page, preset, side)  # afresh, since a Step's cost changes as a world ages
+            rates.append(_tabs_at_once(tabs, seconds))
+        yield "Page: two tabs over one", rates[0] / rates[1]
 
 
 def soak(minutes: float) -> Iterator[dict[str, float]]:
