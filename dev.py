@@ -14,7 +14,18 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
+VERSION = "{}.{}".format(*sys.version_info)
+
+
+def environment() -> Path:
+    """.venv, unless another version of Python made it: that one is left alone, and this one gets its own."""
+    usual = ROOT / ".venv"
+    made_by = usual / "pyvenv.cfg"
+    ours = not made_by.exists() or f" = {VERSION}." in made_by.read_text(encoding="utf-8")
+    return usual if ours else ROOT / f".venv-{VERSION}"
+
+
+VENV = environment()
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
 
@@ -34,7 +45,7 @@ def must(*command: str | Path) -> None:
 
 
 def install(*, tools: bool) -> None:
-    """Bring .venv up to date with pyproject.toml."""
+    """Bring the environment up to date with pyproject.toml."""
     import tomllib  # not before the check of Python's version
 
     project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
@@ -83,8 +94,8 @@ def check(_: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Driftbloom needs Python 3.11 or later.")
+    if sys.version_info < (3, 14):  # noqa: UP036
+        sys.exit("Driftbloom needs Python 3.14 or later.")
     commands = {"lab": lab, "test": test, "check": check}
     if sys.argv[1:2] not in [[name] for name in commands]:
         sys.exit(__doc__)
