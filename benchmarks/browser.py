@@ -54,7 +54,7 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def served(*arguments: str, port: int = 0) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
+def served(*arguments: str, port: int = 0) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     """`driftbloom lab` as a process, and its address."""
     command = [sys.executable, "-c", "from driftbloom.cli import main; main()", "lab", "--no-browser", f"--port={port}"]
     with subprocess.Popen([*command, *arguments], stdout=subprocess.PIPE, encoding="utf-8") as process:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from driftbloom.errors import BadInput
-    from driftbloom.experiments.measures import measure
     from driftbloom.experiments.sweeps import read_sweep, sweep
     from driftbloom.files.patterns import read_pattern
+    from driftbloom.observers.measures import measure
     from driftbloom.world import World
 
 __all__ = ["BadInput", "World", "measure", "read_pattern", "read_sweep", "sweep"]
@@ -16,7 +16,7 @@ __all__ = ["BadInput", "World", "measure", "read_pattern", "read_sweep", "sweep"
 _MODULES = {
     "BadInput": "errors",
     "World": "world",
-    "measure": "experiments.measures",
+    "measure": "observers.measures",
     "read_pattern": "files.patterns",
     "read_sweep": "experiments.sweeps",
     "sweep": "experiments.sweeps",

@@ -1,14 +1,30 @@
-"""Reporting progress: to a caller's function, or as a bar on the terminal."""
+"""Long work: doing it in slices, and reporting its progress to a caller's function or as a bar."""
 
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import timedelta
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from time import monotonic
+from typing import Any
 
-Progress = Callable[[int, int], object]  # called with the work done and the total; it may raise to cancel
+type Progress = Callable[[int, int], object]  # called with the work done and the total; it may raise to cancel
 
-BAR_DELAY = 0.25  # seconds; quicker work shows no bar
+# Work that yields, every few milliseconds, how much is done and the total. Closing it cancels it. A host without
+# threads does other things between the slices, and everyone else calls `finish`.
+type Task[Result] = Generator[tuple[int, int], None, Result]
+
+BAR_DELAY = 0.5  # seconds; quicker work shows no bar
+
+
+def finish[Result](task: Task[Result], progress: Progress | None = None) -> Result:
+    with closing(task):
+        while True:
+            try:
+                done, total = next(task)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            if progress:
+                progress(done, total)
 
 
 @contextmanager
@@ -16,53 +32,32 @@ def progress_bar(label: str, instead: Progress | None = None) -> Iterator[Progre
     """On a terminal or in a notebook, draw a bar with the time left, unless the caller has a function of its own."""
     if instead:
         yield instead
-    else:
-        with (_in_notebook if "ipykernel" in sys.modules else _on_terminal)(label) as report:
-            yield report
-
-
-@contextmanager
-def _in_notebook(label: str) -> Iterator[Progress]:
-    """A notebook's output cannot move the cursor, but does redraw a line."""
-    due, width = time.monotonic() + BAR_DELAY, 0
-    first: tuple[float, int] | None = None
-
-    def report(done: int, total: int) -> None:
-        nonlocal due, width, first
-        now = time.monotonic()
-        began, before = first = first or (now, done)
-        if now >= due and done > before:
-            left = timedelta(seconds=round((now - began) * (total - done) / (done - before)))
-            line = f"{label} [{'#' * (30 * done // total):30}] {done}/{total} {left}"
-            print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
-            due, width = now + BAR_DELAY, len(line)
-
+        return
+    bar = Bar(label)
     try:
-        yield report
+        yield bar
     finally:
-        if width:
-            print("\r" + " " * width, end="\r", file=sys.stderr, flush=True)
+        bar.close()
 
 
-@contextmanager
-def _on_terminal(label: str) -> Iterator[Progress]:
-    due, bar = time.monotonic() + BAR_DELAY, None
-    on_terminal = sys.stderr.isatty()
+class Bar:
+    """A `Progress` that draws nothing, and costs next to nothing, until the work has proved long."""
 
-    def report(done: int, total: int) -> None:
-        nonlocal bar
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, total=total)
-        elif on_terminal and time.monotonic() >= due:
-            from rich import console, progress
+    def __init__(self, label: str) -> None:
+        self._label, self._due = label, monotonic() + BAR_DELAY
+        self._drawn: Any = None
 
-            columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-            screen = console.Console(stderr=True)
-            bar = progress.Progress(
-                label, *columns, console=screen, transient=True, refresh_per_second=5, redirect_stdout=False
-            )
-            bar.add_task(label, completed=done, total=total)
-            stack.enter_context(bar)
+    def __call__(self, done: int, total: int) -> None:
+        if self._drawn is not None:
+            self._drawn.total = total
+            self._drawn.update(done - self._drawn.n)
+        elif done < total and monotonic() >= self._due:
+            from tqdm import tqdm
 
-    with ExitStack() as stack:
-        yield report
+            # A notebook's output is no terminal, but it does redraw a line. Elsewhere None means "on a terminal".
+            disable = False if "ipykernel" in sys.modules or "marimo" in sys.modules else None
+            self._drawn = tqdm(desc=self._label, total=total, initial=done, unit="", leave=False, disable=disable)
+
+    def close(self) -> None:
+        if self._drawn is not None:
+            self._drawn.close()

@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from os import PathLike
-from pathlib import Path
+from threading import RLock
 from typing import Any, BinaryIO, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from driftbloom import pictures
@@ -20,16 +19,18 @@ from driftbloom.files.reading import opened
 from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
-from driftbloom.progress import Progress
+from driftbloom.observers import counts as recording
+from driftbloom.progress import Bar, Progress, Task, finish, progress_bar
 from driftbloom.runs import arguments
 from driftbloom.runs.checkpoints import DEFAULT_BUDGET, Budget
 from driftbloom.runs.edits import Configure, Edit, Erase
 from driftbloom.runs.fingerprint import fingerprint
 from driftbloom.runs.history import History
-from driftbloom.runs.lives import Life, trace
+from driftbloom.runs.lives import Life, tracing
 from driftbloom.runs.lookout import Halt, Lookout
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
+from driftbloom.runs.turns import taking_turns
 from driftbloom.systems.engine import POPULATION, Rows, Snapshot
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.protocol import System
@@ -38,23 +39,31 @@ from driftbloom.systems.protocol import System
 Memory = int | Budget
 
 
+@taking_turns
 class World:
-    """One run of one system, with its timeline. Use a world from one thread at a time.
+    """One run of one system, with its timeline. Threads may share it: their calls take turns.
 
     Bad input raises `BadInput`, a `ValueError`, and leaves the world as it was.
     """
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._arrays: Snapshot | None = None
-        self._lookout: Lookout | None = None
+        self._arrays: tuple[object, Snapshot] | None = None  # with the position that they are of
+        self._last_lookout: tuple[int, Lookout | None] = 0, None  # with the timeline's revision when it was made
+
+    @property
+    def lock(self) -> RLock:
+        """Every call holds this. Hold it yourself, in a `with`, to make several calls in one turn."""
+        return self._history.lock
 
     @classmethod
     def from_preset(cls, name: str, *, history: Memory = DEFAULT_BUDGET, **settings: Any) -> Self:
+        """A preset at generation 0, with any rules or world settings changed. `size` sets both sides."""
         return cls.from_scenario(Scenario.from_preset(name).changed(settings), history=history)
 
     @classmethod
     def from_scenario(cls, scenario: Mapping[str, Any] | Scenario, *, history: Memory = DEFAULT_BUDGET) -> Self:
+        """A mapping in the form of a scenario file. The system's default preset gives what is left out."""
         start = scenario if isinstance(scenario, Scenario) else Scenario.from_mapping(scenario)
         return cls.from_recipe(Recipe(start), history=history)
 
@@ -66,35 +75,8 @@ class World:
         return world
 
     @classmethod
-    def from_state(
-        cls,
-        recipe: Recipe,
-        arrays: Mapping[str, Array],
-        previous: Mapping[str, Array] | None = None,
-        *,
-        history: Memory = DEFAULT_BUDGET,
-    ) -> Self:
-        """Stand at the recipe's generation without a replay, trusting that it leads to these arrays.
-
-        `previous` holds the arrays before the last Step, which are its evidence.
-        """
-        scenario = recipe.scenario
-        for logged in recipe.edits:
-            if logged.generation <= recipe.generation and isinstance(logged.edit, Configure):
-                scenario = scenario.changed(logged.edit.settings)
-        engine = scenario.system.new_engine(scenario.layout, scenario.rules)
-        state = engine.parse(arrays, recipe.generation)
-        if previous is not None and recipe.generation == 0:
-            raise BadInput("There is evidence of a last Step at generation 0.")
-        known = state if previous is None else engine.parse(previous, recipe.generation - 1)
-        engine.restore(known)
-        if previous is not None:
-            engine.run(1)
-            if fingerprint(engine.snapshot()) != fingerprint(state):
-                raise BadInput("The evidence of the last Step does not lead to the arrays.")
-        world = cls(History(recipe, _budget(history), engine))
-        world._history.keep(known)
-        return world
+    def _from_saved(cls, found: saved.Saved, memory: Memory) -> Self:
+        return cls(History.at_state(found.recipe, found.arrays, found.previous, _budget(memory)))
 
     # Files and links
 
@@ -119,7 +101,7 @@ class World:
         pattern = pattern if pattern is None or isinstance(pattern, Pattern) else read_pattern(pattern)
         with sources.resolved(source) as found:
             if isinstance(found, saved.Saved):
-                world = cls.from_state(found.recipe, found.arrays, found.previous, history=history)
+                world = cls._from_saved(found, history)
             elif isinstance(found, Recipe):
                 found.scenario.changed(settings)  # refuse them before the replay
                 world = cls.from_recipe(replace(found, generation=0), history=history)
@@ -135,9 +117,7 @@ class World:
         return world
 
     def _amend(self, settings: Mapping[str, Any], pattern: Pattern | None) -> None:
-        present, wanted = self.scenario.settings, self.scenario.changed(settings).settings
-        # Naming the size or seed that a run already has must not start it again.
-        if changes := {name: value for name, value in wanted.items() if value != present[name]}:
+        if changes := self.scenario.changes_to(self.scenario.changed(settings)):
             self.configure(**changes)
         if pattern is not None and pattern.cells.size:
             self.place(pattern.cells, *pattern.centred_in(self.width, self.height), pattern.headings)
@@ -147,14 +127,14 @@ class World:
         """A saved world, with its past, its future and the evidence of its last Step. It needs no replay."""
         with opened(path) as file:
             found = saved.read(file)
-            return cls.from_state(found.recipe, found.arrays, found.previous, history=history)
+            return cls._from_saved(found, history)
 
     def save(self, path: FilePath | BinaryIO) -> None:
         """Write a saved world (`.dbw`). If that fails, a file already at the path is left as it was."""
-        if isinstance(path, str | PathLike) and Path(path).suffix.lower() in exports.SUFFIXES:
-            raise BadInput(f"save writes a saved world (.dbw), not {path}. Use export for that.")
+        if isinstance(path, str | PathLike):
+            exports.check_name_of_saved_world(path)
         with atomic(path) as file:
-            saved.write(file, self.recipe, self.arrays, self.previous_arrays)
+            _watched("Saving", exports.writing(file, ".dbw", self._history))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy or a pickle is a saved world, and so shares nothing with this one."""
@@ -166,7 +146,7 @@ class World:
         """Replay a saved world's recipe from the start, and compare its state and evidence."""
         with opened(path) as file:
             found = saved.read(file)
-            world = cls.from_state(found.recipe, found.arrays, found.previous, history=0)
+            world = cls._from_saved(found, 0)
         state, evidence = world.arrays, world.previous_arrays
         del world  # a large world's engine makes room for the replay's
         world = cls.from_recipe(found.recipe, history=0, progress=progress)
@@ -183,19 +163,9 @@ class World:
 
     def export(self, path: FilePath, progress: Progress | None = None) -> None:
         """Write what the extension says: `.dbw`, a pattern (`.rle`), the scenario (`.toml`) or the counts (`.csv`)."""
-        if Path(path).suffix.lower() == ".dbw":
-            self.save(path)
-        else:
-            exports.write(path, self.scenario, self.arrays, self.past_batches(progress))
-
-    def past_batches(self, progress: Progress | None = None) -> Iterator[Rows]:
-        """The rows of every Step from generation 0 to the present, from a replay. This world does not move."""
-        last = self.generation
-        twin = self.from_recipe(replace(self.recipe, generation=0), history=0)
-        for rows in twin.batches(last):
-            if progress:
-                progress(twin.generation, last)
-            yield rows
+        suffix = exports.suffix_of(path)
+        with atomic(path) as file:
+            _watched("Saving", exports.writing(file, suffix, self._history), progress)
 
     # What the world is now
 
@@ -229,9 +199,9 @@ class World:
     @property
     def arrays(self) -> Snapshot:
         """Read-only `[y, x]` arrays by name. Later Steps and edits leave them alone."""
-        if self._arrays is None or self._arrays.generation != self.generation:
-            self._arrays = self._history.engine.snapshot()
-        return self._arrays
+        if self._arrays is None or self._arrays[0] != self._history.position:
+            self._arrays = self._history.position, self._history.engine.snapshot()
+        return self._arrays[1]
 
     @property
     def previous_arrays(self) -> Snapshot | None:
@@ -241,6 +211,7 @@ class World:
 
     @property
     def fingerprint(self) -> str:
+        """Twelve hex digits that name this state on any machine."""
         return fingerprint(self.arrays)
 
     def picture(self) -> Array:
@@ -257,7 +228,7 @@ class World:
 
     def life(self, x: int, y: int, progress: Progress | None = None) -> Life:
         """How the organism at a site got there."""
-        return trace(self._history, self._organism(x, y), progress)
+        return _watched("Tracing", tracing(self._history, self._organism(x, y)), progress)
 
     def __repr__(self) -> str:
         size, population = f"{self.width}x{self.height}", self.counts["population"]
@@ -265,14 +236,19 @@ class World:
 
     # Pictures. Each function takes the world first, and so serves as a method.
 
-    image, render, record = pictures.image, pictures.render, pictures.record
+    image, render, record = pictures.image, pictures.render, recording.record
     _repr_png_, _repr_html_ = pictures.notebook_png, pictures.notebook_html
 
     # Time
 
     def step(self, steps: int = 1) -> None:
-        for _ in self.batches(steps):
-            pass
+        """Take Steps. Edits that the timeline has logged on the way are made again."""
+        done, bar = 0, Bar("Stepping")
+        try:
+            for rows in self.batches(steps):
+                bar(done := done + len(rows), steps)
+        finally:
+            bar.close()
 
     def batches(self, steps: int) -> Iterator[Rows]:
         """Step, a few milliseconds at a time. Each batch has a row for each Step: `generation` and the counts."""
@@ -283,20 +259,24 @@ class World:
         self, *, until: str | None = None, follow: tuple[int, int] | None = None, survey: bool = False
     ) -> Lookout:
         """A way to step that follows an organism, stops before an event, or surveys each Step for the outcome."""
-        last = self._lookout.halt if self._lookout else None
-        self._lookout = Lookout(self._history, until, None if follow is None else self._organism(*follow), survey, last)
-        return self._lookout
+        revision, last = self._last_lookout
+        halt = last.halt if last and revision == self._history.revision else None
+        lookout = Lookout(self._history, until, None if follow is None else self._organism(*follow), survey, halt)
+        self._last_lookout = self._history.revision, lookout
+        return lookout
 
     def run_until(self, event: str, limit: int = 100_000, *, follow: tuple[int, int] | None = None) -> Halt | None:
         """Stop just before the Step that brings an event, or return None after `limit` Steps."""
-        lookout = self.lookout(until=event, follow=follow)
-        for _ in lookout.batches(limit):
-            pass
+        lookout, first = self.lookout(until=event, follow=follow), self.generation
+        with progress_bar("Running") as report:
+            for _ in lookout.batches(limit):
+                report(self.generation - first, limit)
         return lookout.halt
 
     def seek(self, generation: int, progress: Progress | None = None) -> None:
         """Go to the state after all edits at a generation. If `progress` raises, the world stays where it got."""
-        self._history.seek(arguments.whole("generation", generation, 0, LAST_GENERATION), progress)
+        generation = arguments.whole("generation", generation, 0, LAST_GENERATION)
+        _watched("Replaying", self._history.seeking(generation), progress)
 
     @property
     def recipe(self) -> Recipe:
@@ -310,9 +290,11 @@ class World:
     # Edits
 
     def paint(self, x: int, y: int, heading: int | None = None) -> None:
+        """Give life to a site, unless it has some. The heading is 0 to 7, or else drawn from the site's stream."""
         self._edit(arguments.brush(pack(*self._site(x, y)), heading))
 
     def erase(self, x: int, y: int) -> None:
+        """Empty a site."""
         self._edit(Erase(pack(*self._site(x, y))))
 
     def paint_sites(self, sites: ArrayLike, heading: int | None = None, *, stroke: Hashable = None) -> None:
@@ -320,6 +302,7 @@ class World:
         self._edit(arguments.brush(arguments.packed_sites(self._history.engine.layout, sites), heading), stroke)
 
     def erase_sites(self, sites: ArrayLike, *, stroke: Hashable = None) -> None:
+        """Empty `[n, 2]` (x, y) pairs as one edit. `stroke` is as for `paint_sites`."""
         self._edit(Erase(arguments.packed_sites(self._history.engine.layout, sites)), stroke)
 
     def place(self, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None = None) -> None:
@@ -327,45 +310,38 @@ class World:
         self._edit(arguments.placement(self._history.engine.layout, cells, x, y, headings))
 
     def set_rules(self, **rules: Any) -> None:
+        """Change rules from this generation on. The organisms stay."""
         for name in rules:
             if name not in self.system.rules.model_fields:
                 raise unknown("rule", name, self.system.rules.model_fields)
         self.configure(**rules)
 
     def set_edges(self, edges: str) -> None:
+        """Make the world "wrap" or "bounded". The organisms stay."""
         self.configure(edges=edges)
 
     def configure(self, /, **settings: Any) -> None:
-        """Change any settings. Rules and edges keep the organisms; size, field, density and seeds are a Reset."""
-        scenario = self.scenario.changed(settings)
-        if all(name == "edges" or name in self.system.rules.model_fields for name in settings):
-            self._edit(Configure({name: scenario.settings[name] for name in settings}))
+        """Change any settings. Rules and edges keep the organisms; a new size, field, density or seed resets."""
+        present, scenario = self.scenario, self.scenario.changed(settings)
+        changes = present.changes_to(scenario)
+        if all(name == "edges" or name in self.system.rules.model_fields for name in changes):
+            self._edit(Configure(changes))
         else:
             self.restart(scenario)
 
     def reset(self) -> None:
+        """Go to generation 0 and the starting field, under the present rules and edges."""
         self.restart(self.scenario)
 
     def clear(self) -> None:
+        """Go to generation 0 with nothing alive."""
         self.restart(self.scenario, cleared=True)
 
     def restart(self, scenario: Scenario, *, cleared: bool = False) -> None:
         """Start a new timeline from any scenario. Like every edit, it can be undone."""
         timeline = self._history.timeline
         if timeline.end or timeline.log or (timeline.scenario, timeline.cleared) != (scenario, cleared):
-            self._forget()
             self._history.restart(Recipe(scenario, cleared))
-
-    def adopt(self, other: "World") -> None:
-        """Take a copy of another world's timeline and moment, as an edit that can be undone."""
-        engine = other.system.new_engine(other.scenario.layout, other.scenario.rules)
-        previous = other._history.engine.previous() if other._history.engine.has_evidence else None
-        known = other._history.engine.snapshot() if previous is None else previous
-        engine.restore(known)
-        engine.run(0 if previous is None else 1)
-        self._forget()
-        self._history.restart(other.recipe, engine)
-        self._history.keep(known)
 
     @property
     def can_undo(self) -> bool:
@@ -377,19 +353,14 @@ class World:
 
     def undo(self, progress: Progress | None = None) -> bool:
         """Go back to the timeline and generation before the last edit. Returns whether there was one."""
-        self._forget()
-        return self._history.undo(progress)
+        return _watched("Replaying", self._history.undoing(), progress)
 
     def redo(self, progress: Progress | None = None) -> bool:
-        self._forget()
-        return self._history.redo(progress)
+        """Return to where the last undo was made. Returns whether there was one."""
+        return _watched("Replaying", self._history.redoing(), progress)
 
     def _edit(self, edit: Edit, stroke: Hashable = None) -> None:
-        self._forget()
         self._history.edit(edit, stroke)
-
-    def _forget(self) -> None:
-        self._arrays = self._lookout = None
 
     def _site(self, x: int, y: int) -> Site:
         return site_in(self._history.engine.layout, x, y)
@@ -402,4 +373,9 @@ class World:
 
 
 def _budget(memory: Memory) -> Budget:
-    return memory if isinstance(memory, Budget) else Budget(arguments.whole("history", memory, 0, np.iinfo(int).max))
+    return memory if isinstance(memory, Budget) else Budget(arguments.whole("history", memory, 0, 2**63 - 1))
+
+
+def _watched[Result](label: str, task: Task[Result], progress: Progress | None = None) -> Result:
+    with progress_bar(label, progress) as report:
+        return finish(task, report)

@@ -252,10 +252,9 @@ def test_a_notebook_gets_a_bar_on_one_line(monkeypatch, capsys):
     monkeypatch.setattr("driftbloom.progress.BAR_DELAY", 0)
     monkeypatch.setitem(sys.modules, "ipykernel", None)
     with progress_bar("Sweeping") as progress:
-        progress(0, 10)
         progress(5, 10)
     _, line, wiped, _ = capsys.readouterr().err.split("\r")
-    assert line.startswith(f"Sweeping [{'#' * 15:30}] 5/10 0:00:")
+    assert line.startswith("Sweeping:  50%|")
     assert wiped == " " * len(line)
 
 
@@ -265,7 +264,6 @@ def test_the_bar_is_drawn_only_on_a_terminal(terminal, monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setenv("TERM", "xterm")
     with progress_bar("Running") as progress:
-        progress(1, 8)
         progress(5, 8)
     output = capsys.readouterr()
     assert ("5/8" in output.err, output.out) == (terminal, "")

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image, ImageColor
 
 from driftbloom import BadInput, World
+from driftbloom.extras import need
 from driftbloom.lattice.geometry import UNIT_X, UNIT_Y
 from driftbloom.pictures import thumbnail
-from driftbloom.pictures.extras import need
 from driftbloom.systems.look import CORAL, CREAM, PLAIN, STAGE
 from tests.pictures.expected import colours, enlarged
 
@@ -79,7 +79,7 @@ def test_a_world_displays_itself_in_a_notebook():
 
 @pytest.mark.parametrize(("pip", "command"), [(True, " -m pip install"), (None, "uv pip install --python .+")])
 def test_a_missing_extra_is_one_line_with_a_command_that_exists(pip, command, monkeypatch):
-    monkeypatch.setattr("driftbloom.pictures.extras.find_spec", lambda name: pip)
+    monkeypatch.setattr("driftbloom.extras.find_spec", lambda name: pip)
     monkeypatch.setitem(sys.modules, "av", None)
     with pytest.raises(BadInput, match=rf'\A.*av is not installed.*{command} "driftbloom\[video\]"\Z'):
         need("av", "video")

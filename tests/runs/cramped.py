@@ -14,7 +14,7 @@ def cramp():
         patch.setattr(replay, "CHECKPOINT_SECONDS", 0)
         patch.setattr(replay, "CHECKPOINT_SECONDS_A_SITE", 0)
         patch.setattr(replay, "BATCH_STEPS", 3)
-        patch.setattr(replay, "FOOTHOLD", 2)
+        patch.setattr(replay, "LAST_CHECKPOINT_LEAD", 2)
         patch.setattr(checkpoints, "MOST_CHECKPOINTS", 10)
         patch.setattr(lives, "FIRST_STRETCH", 2)
         yield

@@ -151,7 +151,7 @@ class Session(RuleBasedStateMachine):
             case "adopt":
                 model = rng.choice(self.visited)
                 other = model.replayed()
-                self.world.adopt(other)
+                self.world._history.adopt(other._history)
                 other.step(2)
                 past = tuple(entry for entry in model.log if entry[0] <= model.generation)
                 self.branch(replace(model, log=past, end=model.generation))

@@ -96,3 +96,39 @@ def test_a_pattern_goes_round_a_torus():
 def test_bad_scenarios(scenario, message):
     with pytest.raises(BadInput, match=message):
         World.from_scenario(scenario)
+
+
+@pytest.mark.parametrize("name", ["size", "width", "field", "density", "field_seed", "heading_seed"])
+def test_naming_a_setting_that_a_world_already_has_does_not_reset_it(name):
+    world, twin = (World.from_preset("foam", size=32) for _ in range(2))
+    world.step(5)
+    twin.step(5)
+    world.configure(**{name: world.scenario.settings.get(name, 32)}, stride=2)
+    twin.set_rules(stride=2)
+    assert (world.generation, world.fingerprint) == (5, twin.fingerprint)
+
+
+@pytest.mark.parametrize("density", [0.4, 1])
+def test_a_crop_of_the_headings_is_placed_as_it_stood(density):
+    crop = World.from_preset("foam", size=32, density=density).arrays["heading"][3:12, 5:20]
+    assert (crop == 0).any()
+    world = World.from_preset("foam", size=32, field="empty")
+    world.place(crop, 1, 2)
+    assert (world.arrays["heading"][2:11, 1:16] == crop).all()
+
+
+@pytest.mark.parametrize("cells", [np.array([[0, 2]], np.int8), [[-2, 1]], [[-1.0, 1.0]]])
+def test_cells_that_could_be_read_in_two_ways_are_refused(cells):
+    with pytest.raises(BadInput, match="cells != 0"):
+        World.from_preset("foam", size=32).place(cells, 0, 0)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.GIF", "a.mp4", "a.csv", "a.cells", "a.json", "a.txt", "a.parquet"])
+def test_save_refuses_a_name_that_promises_another_format(tmp_path, name):
+    world = World.from_preset("foam", size=32)
+    with pytest.raises(BadInput, match="saved world"):
+        world.save(tmp_path / name)
+    assert list(tmp_path.iterdir()) == []
+    for usable in ("run", "run.1", "run.npz"):
+        world.save(tmp_path / usable)
+        assert World.load(tmp_path / usable).fingerprint == world.fingerprint

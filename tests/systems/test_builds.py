@@ -7,14 +7,14 @@ import sys
 import numpy as np
 
 from driftbloom import World
-from driftbloom.lattice.compile import entry
+from driftbloom.compiler.policy import entry
 from driftbloom.lattice.votes import voted_direction
 from tests.systems import tour
 
 OUT_OF_BOUNDS = """
 import numpy as np, pytest
-from driftbloom.lattice.compile import entry
-from driftbloom.lattice.lanes import loader, total
+from driftbloom.compiler.policy import entry
+from driftbloom.compiler.lanes import loader, total
 load = loader(8)
 @entry
 def read(array, one, eight):

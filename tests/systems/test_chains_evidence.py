@@ -21,7 +21,8 @@ def body_at(site, plan):
 
 def group_record(group, reference, plan):
     cohorts = sorted(Counter(plan.entry[site] for site in group - plan.kept).items())
-    return Group(len(group), max(0, len(group) - reference.capacity), cohorts[-1][0] if cohorts else None, cohorts)
+    cutoff, cascaded = cohorts[-1][0] if cohorts else None, len(group & plan.kept - plan.survivors)
+    return Group(len(group), max(0, len(group) - reference.capacity), cutoff, cohorts, cascaded)
 
 
 def body_record(body):

@@ -6,6 +6,8 @@ import re
 import pytest
 from hypothesis import given, settings
 
+from driftbloom import World
+from driftbloom.systems.registry import system_named
 from tests.systems.twins import SYSTEMS, any_twins, assert_agree, passages, rngs, small
 
 
@@ -59,3 +61,28 @@ def test_an_edit_is_seen_at_once_and_clears_the_last_step(system, rng):
     for edit, occupied in (world.paint, True), (world.erase, False):
         edit(3, 3)
         assert (world.explain(3, 3).occupied, world.explain(3, 3).last) == (occupied, None)
+
+
+def test_the_number_removed_is_the_number_of_crosses():
+    world = World.from_preset("archipelago")
+    world.step()
+    why = world.explain(5, 7)
+    (crosses,) = [it.sites for it in why.overlays if it.symbol.shape == "cross"]
+    assert len(crosses) == 74
+    assert "Removed: 74, of which 69 in 1 whole cohort, and 5 in the second pruning" in str(why)
+
+
+def test_a_halt_names_the_place_of_its_event_as_well_as_the_organism():
+    world = World.from_preset("archipelago")
+    world.step(60)
+    halt = world.run_until("rebirth")
+    assert halt.site == (37, 70)
+    assert "The organism at (37, 70) dies" in halt.text
+    assert "reborn at its home, (24, 67)" in halt.text
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_no_two_marks_look_the_same(system):
+    look = system_named(system).look
+    marks = [*look.marks, *look.overlays]
+    assert len({(mark.shape, mark.colour) for mark in marks}) == len(marks)

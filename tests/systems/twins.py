@@ -6,6 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from driftbloom import World
+from driftbloom.runs.checkpoints import Budget
+from driftbloom.runs.history import History
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from tests.reference.bloom import Bloom
@@ -35,7 +37,7 @@ def arrays_of(reference):
 
 
 def world_from(scenario, arrays, generation=0):
-    return World.from_state(Recipe(scenario, generation=generation, end=generation), arrays)
+    return World(History.at_state(Recipe(scenario, generation=generation, end=generation), arrays, None, Budget()))
 
 
 def assert_same_arrays(actual, expected):

@@ -51,7 +51,7 @@ def open_world(
     pattern: Path | None = None,
     at: int | None = None,
     **options: Any,
-) -> "World":
+) -> World:
     """The world that SOURCE, --set, --pattern and --at describe. Other `options` go to `World.open`."""
     from driftbloom.world import World
 
@@ -59,7 +59,7 @@ def open_world(
         return World.open(source, parse_settings(settings), pattern=pattern, at=at, progress=progress, **options)
 
 
-def step_to_inspect(world: "World", x: int, y: int, steps: int) -> None:
+def step_to_inspect(world: World, x: int, y: int, steps: int) -> None:
     """Take the Steps that come before a look at a site, unless the site is outside the world."""
     from driftbloom.lattice.geometry import site_in
     from driftbloom.runs.arguments import steps_from

@@ -115,7 +115,7 @@ def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: 
         check_writable(path)
 
 
-def _was_reset(world: "World", settings: list[str] | None) -> bool:
+def _was_reset(world: World, settings: list[str] | None) -> bool:
     names = common.parse_settings(settings).keys() - {"edges", *world.system.rules.model_fields}
     return bool(names) and world.can_undo and world.end == 0
 
@@ -126,7 +126,7 @@ def _parse_site(text: str) -> tuple[int, int]:
     return int(site[1]), int(site[2])
 
 
-def _advance(lookout: "Lookout", steps: int, write: Callable[["Rows"], object], interrupt: Interrupt) -> None:
+def _advance(lookout: Lookout, steps: int, write: Callable[[Rows], object], interrupt: Interrupt) -> None:
     done = 0
     with progress_bar("Running") as progress:
         for rows in lookout.batches(steps):
@@ -138,13 +138,13 @@ def _advance(lookout: "Lookout", steps: int, write: Callable[["Rows"], object], 
                 break
 
 
-def _save(world: "World", out: Path, reason: str | None) -> None:
+def _save(world: World, out: Path, reason: str | None) -> None:
     if reason:
         common.note(f"{reason} Saving generation {world.generation} to {out}.")
     world.export(out)
 
 
-def _result(world: "World", lookout: "Lookout", steps: int, interrupted: bool, following: bool) -> dict[str, Any]:
+def _result(world: World, lookout: Lookout, steps: int, interrupted: bool, following: bool) -> dict[str, Any]:
     result = {
         "system": world.system.name,
         "generation": world.generation,
@@ -163,7 +163,7 @@ def _result(world: "World", lookout: "Lookout", steps: int, interrupted: bool, f
     return result
 
 
-def _summary(world: "World", lookout: "Lookout", result: dict[str, Any]) -> Iterator[tuple[str, object]]:
+def _summary(world: World, lookout: Lookout, result: dict[str, Any]) -> Iterator[tuple[str, object]]:
     yield "system", f"{world.system.title}, {world.width}x{world.height}"
     yield "generation", world.generation
     yield from world.counts.items()

@@ -122,7 +122,7 @@ class Keeper(threading.Thread):
         self._command, self._lock, self._closed = command, threading.Lock(), False
         self._process: subprocess.Popen[bytes] | None = None
 
-    def __enter__(self) -> "Keeper":
+    def __enter__(self) -> Keeper:
         self.start()
         return self
 

@@ -35,7 +35,7 @@ class Backlog:
 
     def __init__(self, done: Array) -> None:
         edges = np.flatnonzero(np.diff(done, prepend=True, append=True)).tolist()
-        self._stretches = deque(map(range, edges[::2], edges[1::2]))
+        self._stretches = deque(map(range, edges[::2], edges[1::2], strict=False))
         self._count = sum(map(len, self._stretches))
 
     def __len__(self) -> int:

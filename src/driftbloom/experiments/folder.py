@@ -32,7 +32,7 @@ def read_design(folder: Path) -> Design:
         try:
             manifest = json.load(file)
             stated, mapping = manifest["format"], dict(manifest["sweep"])
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except ValueError, TypeError, KeyError, RecursionError:
             raise BadInput("This file is damaged, or is not from a Driftbloom sweep.") from None
         check_version("sweep", stated, FORMAT)
         return Design.from_mapping(mapping)

@@ -11,8 +11,8 @@ from driftbloom.errors import BadInput, quoted
 from driftbloom.experiments.charts import Chart, default_axes
 from driftbloom.experiments.folder import DIAGRAM, RUNS, SUMMARY, parts, read_design
 from driftbloom.experiments.tally import Tally
+from driftbloom.extras import need
 from driftbloom.files import links, output
-from driftbloom.pictures.extras import need
 from driftbloom.world import World
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from driftbloom.errors import BadInput
 from driftbloom.experiments.design import Design
-from driftbloom.experiments.measures import measure, measures_of
+from driftbloom.observers.measures import measure, measures_of
 from driftbloom.progress import Progress
 from driftbloom.systems.protocol import System
 from driftbloom.world import World
@@ -72,7 +72,7 @@ def row(design: Design, run: int, progress: Progress | None = None) -> Row:
 def build() -> str:
     """The package's version, and a digest of the code that decides a row, since many commits share one version."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for folder in ("lattice", "systems", "runs", "experiments"):
+    for folder in ("compiler", "lattice", "systems", "runs", "observers", "experiments"):
         for path in sorted((package / folder).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())
     return f"{version('driftbloom')} (source {digest.hexdigest()[:8]})"

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from driftbloom.errors import BadInput
 from driftbloom.experiments.design import Design
+from driftbloom.extras import need
 from driftbloom.files import scenarios, sources
 from driftbloom.files.output import FilePath
 from driftbloom.files.reading import opened, text_of
 from driftbloom.files.saved import Saved
-from driftbloom.pictures.extras import need
 from driftbloom.progress import Progress, progress_bar
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.scenario import Scenario
@@ -29,7 +29,7 @@ def sweep(
     scheduler: str | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
-) -> "Results":
+) -> Results:
     """Run a sweep into the folder `out`, or finish the one that is there.
 
     `design` is a sweep file, or a mapping of the same form. The runs go to the Dask scheduler at `scheduler`, or else
@@ -50,7 +50,7 @@ def sweep(
     return read_sweep(out)
 
 
-def read_sweep(folder: FilePath) -> "Results":
+def read_sweep(folder: FilePath) -> Results:
     """The results in a sweep's folder."""
     for module in ("pyarrow", "locket"):
         need(module, "sweeps")

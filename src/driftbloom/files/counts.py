@@ -1,7 +1,7 @@
 """Counts as CSV: a header, then one row for each Step."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,13 +21,6 @@ def lines(system: System, rows: Rows) -> bytes:
     table = np.column_stack([rows[name] for name in ("generation", *system.counts)])
     line = b",".join([b"%d"] * table.shape[1]) + b"\n"
     return line * len(table) % tuple(table.ravel().tolist())
-
-
-def csv(system: System, batches: Iterable[Rows]) -> Iterator[bytes]:
-    """A whole file, piece by piece."""
-    yield header(system)
-    for rows in batches:
-        yield lines(system, rows)
 
 
 @contextmanager

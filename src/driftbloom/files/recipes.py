@@ -78,7 +78,7 @@ def column_lengths(facts: Facts) -> dict[str, int]:
 def parse_facts(text: str | bytes) -> Facts:
     try:
         facts = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         facts = None
     if not isinstance(facts, dict):
         raise BadInput("The description of the run is not a JSON object.")

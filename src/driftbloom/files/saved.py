@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from tokenize import TokenError
 from typing import Any, BinaryIO
 
@@ -18,6 +19,7 @@ from driftbloom.errors import BadInput
 from driftbloom.files import recipes
 from driftbloom.files.reading import MB, check_version
 from driftbloom.lattice.geometry import Array
+from driftbloom.progress import Task, finish
 from driftbloom.runs.fingerprint import fingerprint
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
@@ -27,7 +29,7 @@ FORMAT, VERSION = "driftbloom world", 1
 MAGIC = b"PK"
 PREVIOUS = "previous_"
 MAX_BYTES = 4096 * MB  # of the file, and of its contents: the largest world with the longest recipe takes 2.6 GB
-PIECE = 4 * MB
+PIECE = MB
 
 # What zipfile, zlib and NumPy's header parser raise for bytes that are not what they expect.
 _DAMAGE = (
@@ -36,14 +38,16 @@ _DAMAGE = (
 )
 
 
-def write(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot | None) -> None:
+def writing(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot | None) -> Task[None]:
     facts, columns = recipes.flatten(recipe)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        checksums = {name: _put(archive, name, column) for name, column in columns.items()}
-        for prefix, snapshot in (("", state), (PREVIOUS, previous)):
-            if snapshot is not None:
-                for name in snapshot:
-                    checksums[prefix + name] = _put(archive, prefix + name, _narrowed(snapshot.build(name)))
+        states = {"": state} if previous is None else {"": state, PREVIOUS: previous}
+        arrays = ((prefix + name, _narrowed(it.build(name))) for prefix, it in states.items() for name in it)
+        checksums: dict[str, int] = {}
+        for name, array in chain(columns.items(), arrays):
+            for _ in _putting(archive, name, array):
+                yield len(checksums), len(columns) + len(states) * len(state)
+            checksums[name] = zlib.crc32(array.data)
         meta = {
             "format": FORMAT,
             "version": VERSION,
@@ -52,7 +56,7 @@ def write(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot | 
             "fingerprint": fingerprint(state),
             "checksums": checksums,
         }
-        _put(archive, "meta", np.array(json.dumps({**meta, "checksum": checksum_of(meta)}), "<U"))
+        finish(_putting(archive, "meta", np.array(json.dumps({**meta, "checksum": checksum_of(meta)}), "<U")))
 
 
 def checksum_of(meta: Mapping[str, Any]) -> int:
@@ -67,10 +71,13 @@ def _narrowed(array: Array) -> Array:
     return np.ascontiguousarray(array, next(fitting))
 
 
-def _put(archive: zipfile.ZipFile, name: str, array: Array) -> int:
+def _putting(archive: zipfile.ZipFile, name: str, array: Array) -> Task[None]:
+    data = array.reshape(-1).view(np.uint8).data
     with archive.open(f"{name}.npy", "w") as member:
-        npy.write_array(member, array, version=(1, 0), allow_pickle=False)
-    return zlib.crc32(array.data)
+        npy.write_array_header_1_0(member, npy.header_data_from_array_1_0(array))
+        for at in range(0, len(data), PIECE):
+            member.write(data[at : at + PIECE])
+            yield at, len(data)
 
 
 @dataclass(frozen=True)

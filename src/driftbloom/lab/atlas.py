@@ -78,7 +78,7 @@ def _route(name: str, question: type[Question], answer: Answer, turns: asyncio.S
             return PlainTextResponse(f"Bad request: {'.'.join(map(str, first['loc']))[:80]}: {first['msg']}.", 400)
         except BadInput as error:
             return PlainTextResponse(str(error), 400)
-        except (_Gone, ClientDisconnect):
+        except _Gone, ClientDisconnect:
             return Response(status_code=204)
         return result if isinstance(result, Response) else JSONResponse(result)
 

@@ -13,8 +13,8 @@ from driftbloom.experiments.charts import MOST_BANDS, Bands, Chart, bands_of, de
 from driftbloom.experiments.design import SEEDS
 from driftbloom.experiments.results import Results
 from driftbloom.experiments.tally import OUTCOMES, Tally, all_quantities
+from driftbloom.extras import need
 from driftbloom.lab.atlas_nearby import Question, end_state
-from driftbloom.pictures.extras import need
 from driftbloom.progress import Progress
 
 MOST_TICKS = 200  # runs whose values show how a cell's are spread

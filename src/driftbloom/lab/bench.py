@@ -128,7 +128,7 @@ class Bench:
         other = make()
         self.switch(scenario.system.name, progress)
         with self.editing() as world:
-            world.adopt(other)
+            world._history.adopt(other._history)
 
     def go_back(self, move: Callable[[Progress], bool], reverse: Callable[[], bool], progress: Progress) -> None:
         """Undo or redo, unless that leads to a world for which the server no longer has room."""
@@ -155,4 +155,4 @@ class Bench:
 
 
 def copy_of(world: World, history: Budget | int) -> World:
-    return World.from_state(world.recipe, world.arrays, world.previous_arrays, history=history)
+    return World(world._history.copy(history if isinstance(history, Budget) else Budget(history)))

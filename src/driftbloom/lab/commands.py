@@ -23,7 +23,7 @@ Name = Annotated[str, Field(max_length=300)]
 Pair = tuple[StrictInt, StrictInt]
 Coordinate = Annotated[StrictInt, Field(ge=-FARTHEST_POINT, le=FARTHEST_POINT)]
 
-TYPES: dict[str, type["Message"]] = {}
+TYPES: dict[str, type[Message]] = {}
 
 
 class Message(BaseModel):

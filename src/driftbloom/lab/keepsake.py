@@ -20,7 +20,9 @@ from driftbloom.files import recipes, saved
 from driftbloom.files.reading import check_version
 from driftbloom.lab import wire
 from driftbloom.lattice.settings import LAST_GENERATION
+from driftbloom.progress import finish
 from driftbloom.runs.checkpoints import Budget
+from driftbloom.runs.history import History
 from driftbloom.runs.recipe import Recipe
 from driftbloom.systems.engine import Snapshot
 from driftbloom.world import World
@@ -75,7 +77,7 @@ def recipe_in(kept: Mapping[str, Any], system: str) -> Recipe | None:
 
 def foothold(recipe: Recipe, state: Snapshot) -> bytes | None:
     file = io.BytesIO()
-    saved.write(file, _up_to(recipe, state.generation), state, None)
+    finish(saved.writing(file, _up_to(recipe, state.generation), state, None))
     return file.getvalue() if file.tell() <= LARGEST_FOOTHOLD else None
 
 
@@ -86,7 +88,7 @@ def world_before(recipe: Recipe, kept: Mapping[str, Any], budget: Budget) -> Wor
             found = saved.read(io.BytesIO(data))
             at = found.recipe.generation
             if at < recipe.generation and packed(found.recipe) == packed(_up_to(recipe, at)):
-                return World.from_state(replace(recipe, generation=at), found.arrays, history=budget)
+                return World(History.at_state(replace(recipe, generation=at), found.arrays, None, budget))
     return World.from_recipe(replace(recipe, generation=0), history=budget)
 
 

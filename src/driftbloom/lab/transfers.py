@@ -33,7 +33,7 @@ def open_file(bench: Bench, name: str, data: bytes, enlarge: bool, progress: Pro
             found = saved.read(io.BytesIO(data))
             bench.adopt(
                 found.recipe.scenario,
-                lambda: World.from_state(found.recipe, found.arrays, found.previous, history=0),
+                lambda: World._from_saved(found, 0),
                 progress,
             )
         elif LINK.match(data[:SNIFFED]):

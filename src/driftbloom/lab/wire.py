@@ -50,7 +50,7 @@ def unpack(data: bytes | str, largest_json: int = LARGEST_JSON) -> dict[str, Any
 
     try:
         message = json.loads(text, object_hook=from_tail)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         message = None
     if not isinstance(message, dict):
         raise BadInput("A message must be a JSON object.")

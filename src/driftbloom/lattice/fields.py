@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from driftbloom.lattice.compile import entry
+from driftbloom.compiler.policy import entry
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.settings import Layout
 from driftbloom.lattice.streams import FIELD_LANE, draw

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from driftbloom.lattice.compile import inline
+from driftbloom.compiler.policy import inline
 from driftbloom.lattice.geometry import NO_HEADING
 
 FIELD_LANE, TRAITS_LANE = 0, 1

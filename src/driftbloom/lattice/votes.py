@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from driftbloom.lattice.compile import inline
+from driftbloom.compiler.policy import inline
 from driftbloom.lattice.geometry import NO_HEADING, UNIT_X, UNIT_Y
 
 TIE = 1e-9

@@ -87,7 +87,7 @@ def write_mp4(file: BinaryIO, frames: Frames, fps: float) -> None:
 
 
 @contextmanager
-def _mp4_container(file: BinaryIO) -> Iterator["OutputContainer"]:
+def _mp4_container(file: BinaryIO) -> Iterator[OutputContainer]:
     import av
 
     container = av.open(file, "w", "mp4")

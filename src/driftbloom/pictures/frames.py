@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from driftbloom.lattice.geometry import Array
-from driftbloom.pictures.subject import Subject
+from driftbloom.pictures.drawable import Drawable
 from driftbloom.progress import Progress
 from driftbloom.systems.look import Look
 
 STROBING = 2 / 3  # the share of sites that flip; dense flocks in plain motion reach 0.6
 
 
-def pictures_of(world: Subject, skip: int, steps: int, every: int, progress: Progress | None) -> Iterator[Array]:
+def pictures_of(world: Drawable, skip: int, steps: int, every: int, progress: Progress | None) -> Iterator[Array]:
     """Step the world, and yield its picture after `skip` Steps, every so many after that, and at the end."""
     start, total, target = world.generation, skip + steps, skip
     while True:

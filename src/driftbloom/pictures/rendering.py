@@ -6,13 +6,13 @@ from numbers import Real
 from pathlib import Path
 
 from driftbloom.errors import BadInput
+from driftbloom.extras import need
 from driftbloom.files.output import FilePath, atomic, check_writable
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.pictures import encoders
-from driftbloom.pictures.extras import need
+from driftbloom.pictures.drawable import Drawable
 from driftbloom.pictures.frames import pictures_of, steadied
 from driftbloom.pictures.stills import STILL, Canvas
-from driftbloom.pictures.subject import Subject
 from driftbloom.pictures.tiles import tiles_for
 from driftbloom.progress import Progress, progress_bar
 from driftbloom.runs.arguments import steps_from, whole
@@ -50,7 +50,7 @@ def checked_output(path: FilePath) -> Format:
 
 
 def render(
-    world: Subject,
+    world: Drawable,
     path: FilePath,
     steps: int = 0,
     *,

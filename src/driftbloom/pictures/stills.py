@@ -9,7 +9,7 @@ from PIL import Image
 
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
-from driftbloom.pictures.subject import Subject
+from driftbloom.pictures.drawable import Drawable
 from driftbloom.pictures.tiles import Style, tiles_for
 from driftbloom.runs.arguments import whole
 from driftbloom.systems.look import Look
@@ -29,7 +29,7 @@ class Canvas:
     most_pixels: int = 16_384**2
     least_usual_cell: int = 1
 
-    def style(self, world: Subject, cell: int | None, arrows: bool, marks: bool, plain: bool) -> Style:
+    def style(self, world: Drawable, cell: int | None, arrows: bool, marks: bool, plain: bool) -> Style:
         """Check a cell size, or choose one."""
         width, height = world.width, world.height
         largest = min(self.most_side // max(width, height), int((self.most_pixels / (width * height)) ** 0.5))
@@ -54,7 +54,7 @@ STILL = Canvas("a picture")
 
 
 def image(
-    world: Subject, *, cell: int | None = None, arrows: bool = False, marks: bool = False, plain: bool = False
+    world: Drawable, *, cell: int | None = None, arrows: bool = False, marks: bool = False, plain: bool = False
 ) -> Image.Image:
     """The world as it is now, in RGB, with `cell` pixels along each site."""
     tiles = tiles_for(world.system.look.swatches, STILL.style(world, cell, arrows, marks, plain))
@@ -72,10 +72,10 @@ def thumbnail(codes: Array, look: Look, side: int) -> bytes:
     return png.getvalue()
 
 
-def notebook_png(world: Subject) -> bytes:
+def notebook_png(world: Drawable) -> bytes:
     return thumbnail(world.picture(), world.system.look, NOTEBOOK_SIDE)
 
 
-def notebook_html(world: Subject) -> str:
+def notebook_html(world: Drawable) -> str:
     source, words = b64encode(notebook_png(world)).decode(), escape(repr(world).strip("<>"))
     return f'<img src="data:image/png;base64,{source}" alt="{words}" style="image-rendering:pixelated"><p>{words}</p>'

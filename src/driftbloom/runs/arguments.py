@@ -54,11 +54,31 @@ def brush(sites: Array, heading: int | None) -> Paint:
     return Paint(sites, np.full(len(sites), chosen, np.int8))
 
 
+def _holds_headings(cells: Array) -> bool:
+    """Whether cells come from `arrays["heading"]`, where -1 is empty and 0 is north, and not the other way round."""
+    if cells.size == 0 or cells.dtype.kind not in "if":
+        return False
+    low, high = cells.min(), cells.max()
+    advice = "For headings, give `cells >= 0` as the cells and the array as `headings`. Otherwise give `cells != 0`."
+    if low < 0:
+        if low != NO_HEADING or high > 7 or cells.dtype.kind == "f":
+            raise BadInput(f"cells has the value {low}, which may or may not be life. {advice}")
+        return True
+    # A crop without an empty site is known by the type of a world's arrays, and by being read-only as they are.
+    if cells.dtype != np.int8 or high > 7:
+        return False
+    if cells.flags.writeable and low == 0 and high > 1:
+        raise BadInput(f"cells may be headings, where 0 is an organism, or states, where 0 is empty. {advice}")
+    return not cells.flags.writeable
+
+
 def placement(layout: Layout, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None) -> Paint:
     """A `[y, x]` array with its corner at (x, y). It goes round a torus, and is never cropped."""
     corner, alive = site_in(layout, x, y), _array("cells", cells)
     if alive.ndim != 2 or alive.dtype.kind not in "biuf" or (alive.dtype.kind == "f" and np.isnan(alive).any()):
         raise BadInput(f"cells must be a [y, x] array of booleans or numbers, not {reprlib.repr(cells)}.")
+    if _holds_headings(alive):
+        alive, headings = alive != NO_HEADING, alive if headings is None else headings
     height, width = alive.shape
     needed = (width, height) if layout.wrap else (corner.x + width, corner.y + height)
     if needed[0] > layout.width or needed[1] > layout.height:

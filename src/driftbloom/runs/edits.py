@@ -15,7 +15,7 @@ class Paint:
     sites: Array  # uint32, as `geometry.pack` makes them
     headings: Array  # int8; -1 keeps the drawn one
 
-    def apply(self, engine: Engine) -> "Paint | None":
+    def apply(self, engine: Engine) -> Paint | None:
         painted = engine.paint(self.sites, self.headings)
         count = np.count_nonzero(painted)
         if count == 0:
@@ -30,7 +30,7 @@ class Paint:
 class Erase:
     sites: Array
 
-    def apply(self, engine: Engine) -> "Erase | None":
+    def apply(self, engine: Engine) -> Erase | None:
         sites = np.unique(self.sites) if len(self.sites) > 1 else self.sites
         erased = sites[engine.erase(sites)]
         return Erase(erased) if len(erased) else None
@@ -43,7 +43,7 @@ class Erase:
 class Configure:
     settings: Mapping[str, Any]  # rules and `edges`, by their bare names
 
-    def apply(self, engine: Engine) -> "Configure | None":
+    def apply(self, engine: Engine) -> Configure | None:
         present = {"edges": engine.layout.edges, **vars(engine.rules)}
         changes = {name: value for name, value in self.settings.items() if value != present[name]}
         if not changes:

@@ -1,13 +1,19 @@
 """A run that can be edited anywhere along its timeline, with undo and redo."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from threading import RLock
 from time import perf_counter
+from typing import Self
 
+from driftbloom.errors import BadInput
+from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.settings import LAST_GENERATION
-from driftbloom.progress import Progress
+from driftbloom.progress import Task
+from driftbloom.runs.arguments import steps_from
 from driftbloom.runs.checkpoints import Budget, Checkpoints
-from driftbloom.runs.edits import Edit, joined
+from driftbloom.runs.edits import Configure, Edit, joined
+from driftbloom.runs.fingerprint import fingerprint
 from driftbloom.runs.interrupts import uninterrupted
 from driftbloom.runs.recipe import Logged, Recipe
 from driftbloom.runs.replay import Replay, Timeline, start
@@ -26,14 +32,71 @@ class Branch:
 
 
 class History:
+    """Whoever uses one from several threads holds its `lock`."""
+
     def __init__(self, recipe: Recipe, budget: Budget, engine: Engine | None = None) -> None:
         """Stand at the recipe's start or, given an engine that is already on its timeline, where that is."""
+        self.lock = RLock()
         self.checkpoints = Checkpoints(budget)
         self.undo_stack: list[Branch] = []
         self.redo_stack: list[Branch] = []
         self.revision = 0  # goes up with every change to the timeline, undo and redo included
         self._stroke: Hashable = None
         self.replay = self._replay_of(recipe, engine)
+
+    @classmethod
+    def at_state(
+        cls, recipe: Recipe, arrays: Mapping[str, Array], previous: Mapping[str, Array] | None, budget: Budget
+    ) -> Self:
+        """Stand at the recipe's generation without a replay, trusting that it leads to these arrays.
+
+        `previous` holds the arrays before the last Step, which are its evidence.
+        """
+        scenario = recipe.scenario
+        for logged in recipe.edits:
+            if logged.generation <= recipe.generation and isinstance(logged.edit, Configure):
+                scenario = scenario.changed(logged.edit.settings)
+        engine = scenario.system.new_engine(scenario.layout, scenario.rules)
+        state = engine.parse(arrays, recipe.generation)
+        if previous is not None and recipe.generation == 0:
+            raise BadInput("There is evidence of a last Step at generation 0.")
+        known = state if previous is None else engine.parse(previous, recipe.generation - 1)
+        engine.restore(known)
+        if previous is not None:
+            engine.run(1)
+            if fingerprint(engine.snapshot()) != fingerprint(state):
+                raise BadInput("The evidence of the last Step does not lead to the arrays.")
+        history = cls(recipe, budget, engine)
+        history.keep(known)
+        return history
+
+    def copy(self, budget: Budget) -> History:
+        """The same timeline, moment and evidence, with nothing shared and nothing to undo."""
+        recipe, engine, known = self._duplicate()
+        history = History(recipe, budget, engine)
+        history.keep(known)
+        return history
+
+    def adopt(self, other: History) -> None:
+        """Take a copy of another's timeline and moment, as an edit that can be undone."""
+        recipe, engine, known = other._duplicate()
+        self.restart(recipe, engine)
+        self.keep(known)
+
+    def _duplicate(self) -> tuple[Recipe, Engine, Snapshot]:
+        """The recipe, a second engine at this moment, and the state from which that one got its evidence."""
+        with self.lock:
+            ours, recipe = self.engine, self.recipe
+            steps, known = (1, ours.previous()) if ours.has_evidence else (0, ours.snapshot())
+        engine = recipe.scenario.system.new_engine(known.layout, known.rules)
+        engine.restore(known)
+        engine.run(steps)
+        return recipe, engine, known
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """It changes whenever the state may have."""
+        return self.revision, self.engine.generation
 
     @property
     def timeline(self) -> Timeline:
@@ -51,16 +114,17 @@ class History:
     def batches(self, steps: int) -> Iterator[Rows]:
         """Take Steps, and yield their rows a batch at a time. The caller may seek or edit between batches."""
         while steps:
-            rows = self.replay.batch(steps)
+            with self.lock:
+                rows = self.replay.batch(steps_from(self.engine.generation, steps))
             steps -= len(rows)
             yield rows
 
-    def seek(self, generation: int, progress: Progress | None = None) -> None:
+    def seeking(self, generation: int) -> Task[None]:
         present, checkpoint = self.engine.generation, self.checkpoints.latest(generation - 1)
         if generation < present or (checkpoint and checkpoint.snapshot.generation > present):
             with uninterrupted():
                 self.replay = Replay.before(generation, self.timeline, self.checkpoints, self.engine)
-        self.replay.advance_to(generation, progress)
+        yield from self.replay.advancing_to(generation)
 
     def edit(self, edit: Edit, stroke: Hashable = None) -> None:
         """Apply and log a valid edit. Successive edits that name the same stroke become one.
@@ -84,11 +148,11 @@ class History:
             self.revision += 1
             self.checkpoints.sort_out(self.timeline.holds)
 
-    def undo(self, progress: Progress | None = None) -> bool:
-        return self._go_back(self.undo_stack, self.redo_stack, progress)
+    def undoing(self) -> Task[bool]:
+        return self._go_back(self.undo_stack, self.redo_stack)
 
-    def redo(self, progress: Progress | None = None) -> bool:
-        return self._go_back(self.redo_stack, self.undo_stack, progress)
+    def redoing(self) -> Task[bool]:
+        return self._go_back(self.redo_stack, self.undo_stack)
 
     def keep(self, snapshot: Snapshot) -> None:
         """Keep a state of the present timeline, which includes all edits at its generation, as a checkpoint."""
@@ -124,7 +188,7 @@ class History:
         self.redo_stack.clear()
         self._stroke = None
 
-    def _go_back(self, source: list[Branch], target: list[Branch], progress: Progress | None) -> bool:
+    def _go_back(self, source: list[Branch], target: list[Branch]) -> Task[bool]:
         if not source:
             return False
         with uninterrupted():
@@ -135,5 +199,5 @@ class History:
             self.revision += 1
             self.checkpoints.sort_out(timeline.holds)
             self.replay = Replay.before(branch.generation, timeline, self.checkpoints, self.engine if same else None)
-        self.replay.advance_to(branch.generation, progress)
+        yield from self.replay.advancing_to(branch.generation)
         return True

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from driftbloom.lattice.geometry import Site, pack
-from driftbloom.progress import Progress
+from driftbloom.progress import Task
 from driftbloom.runs.edits import Paint
 from driftbloom.runs.history import History
 from driftbloom.runs.replay import Replay
@@ -44,16 +44,11 @@ class Life:
         return dict(plain(self))
 
 
-def trace(history: History, site: Site, progress: Progress | None = None) -> Life:
+def tracing(history: History, site: Site) -> Task[Life]:
     """The life of the organism at an occupied site. The world does not move."""
     present = generation = history.engine.generation
     engine = history.timeline.scenario.system.new_engine(history.engine.layout, history.engine.rules)
-
-    def report(*_: int) -> None:
-        if progress:
-            progress(present - generation, present)
-
-    path, moments, earlier_states = [site], [], _states_before(history, report)
+    path, moments, earlier_states = [site], [], _states_before(history)
     while True:
         edits = history.timeline.edits_at(generation)
         if any(isinstance(logged.edit, Paint) and pack(*site)[0] in logged.edit.sites for logged in edits):
@@ -62,7 +57,9 @@ def trace(history: History, site: Site, progress: Progress | None = None) -> Lif
         if generation == 0:
             moments.append(Moment(0, site, "birth", "Part of the starting field."))
             break
-        engine.restore(next(earlier_states))
+        while (state := next(earlier_states)) is None:
+            yield present - generation, present
+        engine.restore(state)
         engine.run(1)
         origin = engine.origin(site)
         if isinstance(origin, Event):
@@ -71,21 +68,21 @@ def trace(history: History, site: Site, progress: Progress | None = None) -> Lif
         site, generation = origin, generation - 1
         path.append(site)
         moments += [Moment(generation, it.site, it.kind, it.text) for it in reversed(engine.passage(site).events)]
-        report()
+        yield present - generation, present
     return Life(generation, path[::-1], list(_merge_blocks(moments[::-1])))
 
 
-def _states_before(history: History, waiting: Progress) -> Iterator[Snapshot]:
-    """The state at each earlier generation, latest first. `waiting` is called on the way to a stretch of them."""
+def _states_before(history: History) -> Iterator[Snapshot | None]:
+    """The state at each earlier generation, latest first. It yields None while it replays its way to more."""
     end, stretch, spare = history.engine.generation, FIRST_STRETCH, None
     longest = max(1, STRETCH_BYTES // history.engine.snapshot().nbytes)
     while end:
         first = max(0, end - min(stretch, longest))
         replay = Replay.before(first, history.timeline, history.checkpoints, spare)
-        replay.advance_to(first, waiting)
+        yield from (None for _ in replay.advancing_to(first))
         states = [replay.engine.snapshot()]
         while len(states) < end - first:
-            replay.advance_to(first + len(states))
+            yield from (None for _ in replay.advancing_to(first + len(states)))
             states.append(replay.engine.snapshot())
         yield from reversed(states)
         end, stretch, spare = first, 2 * stretch, replay.engine

@@ -7,6 +7,7 @@ import numpy as np
 
 from driftbloom.errors import BadInput, unknown
 from driftbloom.lattice.geometry import Site, pack
+from driftbloom.progress import finish
 from driftbloom.runs.arguments import steps_from
 from driftbloom.runs.edits import Erase
 from driftbloom.runs.history import History
@@ -52,7 +53,7 @@ class Lookout:
         same = last is not None and (last.until, last.generation) == (until, history.engine.generation)
         self._passes = last.generation + 1 if last and same and (until != "death" or last.site == follow) else 0
         self._passage = Passage(follow, False, [])  # of the followed organism, through the last Step
-        self._left_at = self._position()
+        self._left_at = self._history.position
 
     @property
     def outcome(self) -> Outcome:
@@ -66,19 +67,21 @@ class Lookout:
 
     def batches(self, steps: int) -> Iterator[Rows]:
         """Take up to `steps` Steps and yield their rows. Ends early when it sets `halt`."""
-        steps = steps_from(self._history.engine.generation, steps)
-        self._halt_if_at_rest()
-        while steps and not self.halt:
-            rows = self._batch(steps)
-            steps -= len(rows)
+        with self._history.lock:
+            steps = steps_from(self._history.engine.generation, steps)
             self._halt_if_at_rest()
+        while steps and not self.halt:
+            with self._history.lock:
+                rows = self._batch(steps)
+                self._halt_if_at_rest()
+            steps -= len(rows)
             if len(rows):
                 yield rows
 
     def _batch(self, steps: int) -> Rows:
         """Run ahead at full speed, then go back if that passed the place to stop."""
         history = self._history
-        if self._position() != self._left_at:
+        if self._history.position != self._left_at:
             self._lose_track()
         watch = None if self._watch is None else self._watching()
         first, end, final = history.engine.generation, history.timeline.end, self._no_edits_ahead()
@@ -91,7 +94,7 @@ class Lookout:
         if event is None and final and self.until:
             rows = self._up_to_rest(rows)
         if first + len(rows) < history.engine.generation:
-            history.seek(first + len(rows))
+            finish(history.seeking(first + len(rows)))
             history.timeline.end = max(end, history.engine.generation)
             if not len(rows) and not had_evidence:  # an unlogged edit may have cleared it
                 history.engine.clear_evidence()
@@ -99,11 +102,8 @@ class Lookout:
             self._pass_edits()
         if event is not None:
             self._halt_before_event()
-        self._left_at = self._position()
+        self._left_at = self._history.position
         return rows
-
-    def _position(self) -> tuple[int, int]:
-        return self._history.revision, self._history.engine.generation
 
     def _no_edits_ahead(self) -> bool:
         return self._history.replay.applied == len(self._history.timeline.log)
@@ -116,8 +116,9 @@ class Lookout:
     def _watching(self) -> Watch:
         if self._watch is None:
             raise BadInput("An outcome needs a lookout with survey=True.")
-        if not self._watch:
-            self._watch.add(self._history.engine.survey())
+        with self._history.lock:
+            if not self._watch:
+                self._watch.add(self._history.engine.survey())
         return self._watch
 
     def _track(self) -> None:
@@ -178,5 +179,9 @@ class Lookout:
             site = Site(*reversed(divmod(int(alive.argmax()), engine.layout.width)))
         else:
             site = engine.ahead().witness(self._count())
-        text = f"The next Step brings {stops(self._system)[self.until]}, at {site}."
+        # The event itself may be elsewhere, as a homecoming is, so the organism's own explanation says where.
+        assert site
+        fate = engine.explain(site).summary
+        event = stops(self._system)[self.until]
+        text = f"The next Step brings {event}. The organism at {site} {fate[0].lower()}{fate[1:]}"
         self.halt = Halt(self.until, engine.generation, site, text)

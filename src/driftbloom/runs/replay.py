@@ -8,7 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from driftbloom.lattice.geometry import NO_HEADING
-from driftbloom.progress import Progress
+from driftbloom.progress import Task
 from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
 from driftbloom.runs.recipe import Logged
 from driftbloom.runs.scenario import Scenario
@@ -19,7 +19,9 @@ BATCH_STEPS = 1024
 CHECKPOINT_SECONDS = 0.012  # of work between checkpoints, at least...
 CHECKPOINT_SECONDS_A_SITE = 5e-8  # ...or this much for each site of a large world...
 CHECKPOINT_SHARE = 0.02  # ...and enough that making them takes no more than this share of the time
-FOOTHOLD = 24  # a long replay leaves a checkpoint this many Steps early, since stepping back tends to follow
+LAST_CHECKPOINT_LEAD = (
+    24  # a long replay leaves a checkpoint this many Steps early, since stepping back tends to follow
+)
 
 
 @dataclass(eq=False)
@@ -40,7 +42,11 @@ class Timeline:
         return Checkpoint(snapshot, self, applied, self.log[applied - 1] if applied else None)
 
     def holds(self, checkpoint: Checkpoint) -> bool:
-        """Whether the log still leads to a checkpoint. An entry has only one past, so the last vouches for all."""
+        """Whether the log still leads to a checkpoint.
+
+        Changing the log replaces every entry from that place on. So if the checkpoint's last edit is still in its
+        place, all the earlier ones are too.
+        """
         applied, log = checkpoint.applied, self.log
         return (
             checkpoint.timeline is self
@@ -77,7 +83,7 @@ class Replay:
         self._apply_edits()
 
     @classmethod
-    def before(cls, generation: int, timeline: Timeline, checkpoints: Checkpoints, spare: Engine | None) -> "Replay":
+    def before(cls, generation: int, timeline: Timeline, checkpoints: Checkpoints, spare: Engine | None) -> Replay:
         """A replay from as late as possible that can reach `generation` with its evidence."""
         checkpoint = checkpoints.latest(generation if timeline.edits_at(generation) else max(generation - 1, 0))
         if checkpoint is None:
@@ -104,14 +110,17 @@ class Replay:
         self.note_work(perf_counter() - began)
         return rows
 
-    def advance_to(self, generation: int, progress: Progress | None = None) -> None:
+    def advancing_to(self, generation: int) -> Task[None]:
         first = self.engine.generation
-        legs = [generation - FOOTHOLD, generation] if generation - first > 2 * FOOTHOLD else [generation]
+        legs = (
+            [generation - LAST_CHECKPOINT_LEAD, generation]
+            if generation - first > 2 * LAST_CHECKPOINT_LEAD
+            else [generation]
+        )
         for leg in legs:
             while self.engine.generation < leg:
                 self.batch(leg - self.engine.generation)
-                if progress:
-                    progress(self.engine.generation - first, generation - first)
+                yield self.engine.generation - first, generation - first
             if leg < generation:
                 self.keep_checkpoint()
 

@@ -32,7 +32,7 @@ class Scenario:
         return cls(preset.system, Layout.of(preset.scenario["world"]), preset.system.rules.of(preset.scenario["rules"]))
 
     @classmethod
-    def from_mapping(cls, mapping: Mapping[str, Any]) -> "Scenario":
+    def from_mapping(cls, mapping: Mapping[str, Any]) -> Scenario:
         """Read the form that scenario files have. The system's default preset gives whatever is left out."""
         for key in _table("A scenario", mapping):
             if key not in ("system", "world", "rules"):
@@ -45,7 +45,7 @@ class Scenario:
                     raise _misplaced(key, system) or unknown(f"[{table}] setting", key, names)
         return cls.from_preset(system.default_preset).changed({**world, **rules})
 
-    def changed(self, settings: Mapping[str, Any]) -> "Scenario":
+    def changed(self, settings: Mapping[str, Any]) -> Scenario:
         """This scenario with some settings, of the world or the rules, given by their bare names."""
         rules = {name: value for name, value in settings.items() if name not in LAYOUT_NAMES}
         return Scenario(self.system, self.layout_with(settings), self.rules.changed(rules))
@@ -74,6 +74,11 @@ class Scenario:
     def settings(self) -> dict[str, Any]:
         """Every setting under its bare name."""
         return {**vars(self.layout), **vars(self.rules)}
+
+    def changes_to(self, other: Scenario) -> dict[str, Any]:
+        """The settings in which another scenario of the same system differs, with its values."""
+        present = self.settings
+        return {name: value for name, value in other.settings.items() if value != present[name]}
 
     def as_mapping(self) -> dict[str, Any]:
         return {"system": self.system.name, "world": {**vars(self.layout)}, "rules": {**vars(self.rules)}}

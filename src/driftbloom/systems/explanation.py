@@ -48,7 +48,7 @@ class Overlay:
     sites: Array  # [n, 2]: x and y. A body may have millions.
 
     @classmethod
-    def of(cls, symbol: Symbol, sites: Sequence[Site] | Array) -> "Overlay":
+    def of(cls, symbol: Symbol, sites: Sequence[Site] | Array) -> Overlay:
         return cls(symbol, np.asarray(sites, np.int32).reshape(-1, 2))
 
     def __eq__(self, other: object) -> bool:
@@ -117,7 +117,7 @@ def joined(phrases: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def tally(votes: Iterable[int]) -> str:
+def votes_in_words(votes: Iterable[int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in zip(HEADINGS, votes, strict=True) if count)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from driftbloom.lattice.compile import inline
+from driftbloom.compiler.policy import inline
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.engine import EVIDENCE, GENERATION, POPULATION, PRESENT, SURVEY
 

@@ -7,7 +7,7 @@ STAGE = "#0b0e14"
 PLAIN = "#e8ecf2"  # every organism, with colour off
 LIME, CREAM, CYAN, CORAL, VIOLET, YELLOW = "#96e65a", "#fff3d1", "#46d2f0", "#ff7a6b", "#b07cff", "#ffd84d"
 
-Shape = Literal["fill", "outline", "dashes", "cross"]
+Shape = Literal["fill", "outline", "dashes", "ringed dashes", "cross"]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def parse_pattern(data: bytes) -> Pattern:
     if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
+        except OSError, EOFError, zlib.error:
             raise BadInput("This gzip file is cut short or damaged.") from None
     # Web pages indent with no-break spaces, and DOS ended files with Ctrl-Z.
     text = text_of(data, "pattern file", MAX_BYTES).replace("\xa0", " ").rstrip("\x1a")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import Lanes, bits, convert, maximum, store, where
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import Lanes, bits, convert, maximum, store, where
-from driftbloom.systems.bloom.buffers import Law, Plan, Room, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Plan, Room, Scratch
 from driftbloom.systems.bloom.planes import Grid, fill_halo, gather, how_many, load, offset, several
 from driftbloom.systems.bloom.steer import nearest_heading
 
@@ -23,14 +23,14 @@ def was_won(room: Lanes) -> Lanes:
 
 
 @kernel
-def give_birth(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> int:
+def give_birth(grid: Grid, rules: KernelRules, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> int:
     """Return the number of births."""
-    births, parents = 0, _find_parents(grid, law, plan, scratch, inhabited)
+    births, parents = 0, _find_parents(grid, rules, plan, scratch, inhabited)
     for round_ in range(1, 10):  # a ninth only reads the result of the eighth
         if parents == 0:
             break
         fill_halo(grid, plan.room, 1)
-        parents = _claim(grid, law, round_, plan, scratch, parents)
+        parents = _claim(grid, rules, round_, plan, scratch, parents)
         if parents:
             fill_halo(grid, scratch.claim, 1)
             births += _award(grid, round_, plan, scratch, reached)
@@ -38,12 +38,12 @@ def give_birth(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: in
 
 
 @kernel
-def _find_parents(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int) -> int:
+def _find_parents(grid: Grid, rules: KernelRules, plan: Plan, scratch: Scratch, inhabited: int) -> int:
     """Give each parent its combined heading, and list the blocks that have any."""
     parents = 0
     for index in range(inhabited):
         block = scratch.inhabited[index]
-        combined = where(matches(law.fertile, load(plan.moore, block)), load(plan.survivor, block), 0)
+        combined = where(matches(rules.fertile, load(plan.moore, block)), load(plan.survivor, block), 0)
         store(plan.child, block, combined & 0)
         if bits(combined != 0):
             combined = where(combined == 0, 0, _vote(grid, plan.steered, block))
@@ -86,7 +86,7 @@ def _first_candidate(options: Lanes, combined: Lanes, clockwise: bool) -> Lanes:
 
 
 @kernel
-def _claim(grid: Grid, law: Law, round_: int, plan: Plan, scratch: Scratch, parents: int) -> int:
+def _claim(grid: Grid, rules: KernelRules, round_: int, plan: Plan, scratch: Scratch, parents: int) -> int:
     """Settle the last round's claims, make this round's, and keep listed the blocks that have any."""
     claiming = 0
     for index in range(parents):
@@ -101,7 +101,7 @@ def _claim(grid: Grid, law: Law, round_: int, plan: Plan, scratch: Scratch, pare
             won = load(scratch.claim, block) & ~free & load(scratch.inside, block)
             store(plan.child, block, load(plan.child, block) | won)
             options = where(won == 0, load(scratch.options, block) & free, 0)
-        claim = _first_candidate(options, combined, law.clockwise)
+        claim = _first_candidate(options, combined, rules.clockwise)
         store(scratch.claim, block, claim)
         store(scratch.options, block, options ^ claim)
         scratch.parents[claiming] = block

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftbloom.lattice.compile import buffer
+from driftbloom.compiler.policy import buffer
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.bloom.planes import BLOCK, Grid
 from driftbloom.systems.bloom.rules import BloomRules
 
 
-class Block(IntEnum):
+class Obstacle(IntEnum):
     """What stops an organism that aims at a site."""
 
     NOTHING = 0
@@ -29,7 +29,7 @@ class Room(IntEnum):
     OUTSIDE = 11
 
 
-class Law(NamedTuple):
+class KernelRules(NamedTuple):
     """The rules as kernels take them. A switch that is off has become an interval that matches nothing."""
 
     radius: int
@@ -40,7 +40,7 @@ class Law(NamedTuple):
     fertile: tuple[int, int]
 
     @classmethod
-    def of(cls, rules: BloomRules) -> "Law":
+    def of(cls, rules: BloomRules) -> KernelRules:
         deadly = rules.death_above + 1, rules.death * max(0, rules.death_below - rules.death_above - 1)
         fertile = rules.birth_above + 1, rules.birth * max(0, rules.birth_below - rules.birth_above - 1)
         return cls(rules.radius, rules.stride, rules.sense == "clockwise", rules.protection, deadly, fertile)
@@ -52,7 +52,7 @@ class Plan(NamedTuple):
     moore: Array  # its Moore count
     steered: Array  # its new heading
     microsteps: Array
-    block: Array  # a `Block`
+    obstacle: Array  # an `Obstacle`
     survivor: Array  # its new heading, or 0 if it dies
     combined: Array  # its combined heading, or 0 if it is no parent
     child: Array  # the direction of its child, or 0
@@ -60,7 +60,7 @@ class Plan(NamedTuple):
     ended: Array  # for each such site, the new heading of whoever ends there, dead or alive
 
     @classmethod
-    def on(cls, grid: Grid) -> "Plan":
+    def on(cls, grid: Grid) -> Plan:
         plan = cls(*(buffer(grid.size, np.uint8) for _ in cls._fields))
         plan.room[:] = Room.OUTSIDE
         return plan
@@ -79,7 +79,7 @@ class Scratch(NamedTuple):
     has_life: Array  # in the halo too
 
     @classmethod
-    def on(cls, grid: Grid) -> "Scratch":
+    def on(cls, grid: Grid) -> Scratch:
         blocks = grid.size // BLOCK
         scratch = cls(
             *(buffer(grid.size, np.uint8) for _ in range(5)),
@@ -87,5 +87,5 @@ class Scratch(NamedTuple):
             *(np.zeros(blocks + 2 * BLOCK, np.uint8) for _ in range(2)),
         )
         grid.view(scratch.inside)[:] = 0xFF
-        scratch.verdict[:] = Block.EDGE
+        scratch.verdict[:] = Obstacle.EDGE
         return scratch

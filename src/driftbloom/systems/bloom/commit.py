@@ -1,22 +1,29 @@
 """The commit of a Step: it writes the next field from the plan, and decides nothing."""
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import Lanes, bits, store, where
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import Lanes, bits, store, where
 from driftbloom.systems.bloom.birth import was_won
-from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Plan, Scratch
 from driftbloom.systems.bloom.plan import Counts
 from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, gather, load, offset, wipe
 
 
 @inline
 def commit_step(
-    grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int, counts: Counts, after: Array
+    grid: Grid,
+    rules: KernelRules,
+    plan: Plan,
+    scratch: Scratch,
+    inhabited: int,
+    reached: int,
+    counts: Counts,
+    after: Array,
 ) -> None:
     deaths, births = counts[-2:]
     _place_survivors(grid, plan, scratch, inhabited, reached, after)
-    if deaths and not law.protection:
-        for distance in range(1, law.stride + 1):
+    if deaths and not rules.protection:
+        for distance in range(1, rules.stride + 1):
             _remove_dead_movers(grid, distance, plan, scratch, inhabited, reached, after)
     if births:
         _place_children(grid, plan, scratch, reached, after)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from driftbloom.lattice.compile import buffer
+from driftbloom.compiler.policy import buffer
 from driftbloom.lattice.geometry import Array, Site, unpack
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.bloom import kernels
-from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Plan, Scratch
 from driftbloom.systems.bloom.evidence import Evidence
 from driftbloom.systems.bloom.explain import explain, origin, passage
 from driftbloom.systems.bloom.orbit import exact_orbit, rough_orbit
@@ -38,7 +38,7 @@ class BloomEngine(Engine):
         self._fields = buffer(grid.size, np.uint8), buffer(grid.size, np.uint8)
         self._plan, self._scratch = Plan.on(grid), Scratch.on(grid)
         orbit = exact_orbit(rules, grid), rough_orbit(rules)
-        self._arguments = (grid, Law.of(rules), self._fields, *orbit, self._plan, self._scratch)
+        self._arguments = (grid, KernelRules.of(rules), self._fields, *orbit, self._plan, self._scratch)
 
     def _field(self, steps_ago: int = 0) -> Array:
         return self._grid.view(self._fields[self.flags[PRESENT] ^ steps_ago])

@@ -8,7 +8,7 @@ import numpy as np
 from driftbloom.lattice.geometry import NO_HEADING, Array, Site, in_reading_order, moore, shifted, toward
 from driftbloom.lattice.settings import Layout
 from driftbloom.lattice.votes import direction_of, nearest_direction
-from driftbloom.systems.bloom.buffers import Block, Plan, Room
+from driftbloom.systems.bloom.buffers import Obstacle, Plan, Room
 from driftbloom.systems.bloom.orbit import contributions
 from driftbloom.systems.bloom.rules import BloomRules
 from driftbloom.systems.bloom.steer import blend
@@ -160,7 +160,7 @@ class Evidence:
     def microsteps(self, origin: Site) -> list[Microstep]:
         heading, made = _heading(self.plan.steered, origin), self.made(origin)
         steps = [Microstep(toward(self.layout, origin, heading, n), True, None, []) for n in range(1, made + 1)]
-        if self.plan.block[origin.y, origin.x] == Block.NOTHING:
+        if self.plan.obstacle[origin.y, origin.x] == Obstacle.NOTHING:
             return steps
         target = toward(self.layout, origin, heading, made + 1)
         visitors = self._visitors(target) if target else []

@@ -18,8 +18,8 @@ from driftbloom.systems.explanation import (
     joined,
     listed,
     name_of,
-    tally,
     vector,
+    votes_in_words,
 )
 
 
@@ -172,7 +172,7 @@ def _birth(parenthood: Parenthood, interval: str) -> Section:
     combined = name_of(parenthood.combined)
     facts = [
         ("Birth interval", interval),
-        ("Group vote", f"{tally(parenthood.votes)}; sum {vector(*resultant(parenthood.votes))}"),
+        ("Group vote", f"{votes_in_words(parenthood.votes)}; sum {vector(*resultant(parenthood.votes))}"),
         ("Combined heading", f"{combined}, its own, because the vote ties" if parenthood.tie else combined),
         ("Result", f"a child at {parenthood.child}" if parenthood.child else "no child, as it wins no candidate"),
     ]

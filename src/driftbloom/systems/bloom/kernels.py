@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from driftbloom.lattice.compile import entry, kernel
+from driftbloom.compiler.lanes import bits, convert, popcount, popcounts, store, total, where
+from driftbloom.compiler.policy import entry, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import bits, convert, popcount, popcounts, store, total, where
 from driftbloom.lattice.streams import mixed, painted_traits
 from driftbloom.systems.bloom.birth import was_won
-from driftbloom.systems.bloom.buffers import Law, Plan, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Plan, Scratch
 from driftbloom.systems.bloom.commit import commit_step
 from driftbloom.systems.bloom.look import DEATH_CODE, NEWBORN_CODE, SURVIVOR_CODE
 from driftbloom.systems.bloom.orbit import Exact, Rough
@@ -20,7 +20,7 @@ from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, w
 @entry
 def run(
     grid: Grid,
-    law: Law,
+    rules: KernelRules,
     fields: tuple[Array, Array],
     exact: Exact,
     rough: Rough,
@@ -35,8 +35,8 @@ def run(
     for row in range(0, max(1, len(table)), len(ledger)):
         if len(table):
             heading, after = fields[flags[PRESENT]], fields[1 - flags[PRESENT]]
-            counts, inhabited, reached = plan_step(grid, law, heading, exact, rough, plan, scratch)
-            commit_step(grid, law, plan, scratch, inhabited, reached, counts, after)
+            counts, inhabited, reached = plan_step(grid, rules, heading, exact, rough, plan, scratch)
+            commit_step(grid, rules, plan, scratch, inhabited, reached, counts, after)
             enter_step(ledger, flags, counts)
         if surveyed:
             survey(grid, fields[flags[PRESENT]], scratch.inside, ledger)

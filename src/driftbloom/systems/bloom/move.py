@@ -1,25 +1,25 @@
 """Phase 3. Organisms stay listed at their original sites: in microstep m they aim m sites from there."""
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import Lanes, store, where
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import Lanes, store, where
-from driftbloom.systems.bloom.buffers import Block, Law, Plan, Room, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Obstacle, Plan, Room, Scratch
 from driftbloom.systems.bloom.planes import Grid, fill_halo, gather, load, offset, several
 
 
 @kernel
-def move(grid: Grid, law: Law, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> None:
-    for microstep in range(1, law.stride + 1):
+def move(grid: Grid, rules: KernelRules, plan: Plan, scratch: Scratch, inhabited: int, reached: int) -> None:
+    for microstep in range(1, rules.stride + 1):
         moving = plan.steered if microstep == 1 else scratch.moving
         fill_halo(grid, moving, microstep)
         _judge_sites(grid, moving, microstep, plan, scratch, reached)
         fill_halo(grid, scratch.verdict, microstep)
         _advance(grid, moving, microstep, plan, scratch, inhabited)
-    if law.stride > 1:
-        fill_halo(grid, scratch.moving, law.stride)
+    if rules.stride > 1:
+        fill_halo(grid, scratch.moving, rules.stride)
     for index in range(reached):
         block = scratch.reached[index]
-        store(plan.ended, block, _vacate(grid, law.stride, plan, scratch, block) & load(scratch.inside, block))
+        store(plan.ended, block, _vacate(grid, rules.stride, plan, scratch, block) & load(scratch.inside, block))
 
 
 @inline
@@ -43,8 +43,8 @@ def _judge_sites(grid: Grid, moving: Array, microstep: int, plan: Plan, scratch:
             room = load(plan.room, block)
         aims = gather(grid, moving, block, -microstep)
         entering = where(several(aims), 0, aims)
-        verdict = where(occupied == 0, where(several(aims), Block.RIVALS.value, 0), Block.OCCUPANT.value)
-        store(scratch.verdict, block, where(outside, Block.EDGE.value, verdict))
+        verdict = where(occupied == 0, where(several(aims), Obstacle.RIVALS.value, 0), Obstacle.OCCUPANT.value)
+        store(scratch.verdict, block, where(outside, Obstacle.EDGE.value, verdict))
         store(plan.ended, block, where(occupied == 0, entering, occupied))
         store(plan.room, block, where((entering != 0) & (room == Room.FREE.value), Room.ENTERED.value, room))
 
@@ -59,10 +59,10 @@ def _advance(grid: Grid, moving: Array, microstep: int, plan: Plan, scratch: Scr
         for heading in range(8):
             there = load(scratch.verdict, block + microstep * offset(grid, heading))
             verdict |= where(mine == 1 << heading, there, 0)
-        mine = where(verdict == Block.NOTHING.value, mine, 0)
+        mine = where(verdict == Obstacle.NOTHING.value, mine, 0)
         made = where(mine == 0, 0, 1)
         if microstep > 1:
-            made, verdict = made + load(plan.microsteps, block), verdict | load(plan.block, block)
+            made, verdict = made + load(plan.microsteps, block), verdict | load(plan.obstacle, block)
         store(scratch.moving, block, mine)
         store(plan.microsteps, block, made)
-        store(plan.block, block, verdict)
+        store(plan.obstacle, block, verdict)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftbloom.lattice.compile import buffer
+from driftbloom.compiler.policy import buffer
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.bloom.planes import BLOCK, Grid
 from driftbloom.systems.bloom.rules import BloomRules
@@ -53,7 +53,7 @@ class Rough(NamedTuple):
 
 def exact_orbit(rules: BloomRules, grid: Grid) -> Exact:
     corners, table = _octets(rules.radius, rules.sense)
-    return Exact(rules.strength, corners @ (1, grid.pitch), table, np.zeros(DOUBTS + BLOCK, np.uint32))
+    return Exact(rules.strength, corners.astype(np.int64) @ (1, grid.pitch), table, np.zeros(DOUBTS + BLOCK, np.uint32))
 
 
 def rough_orbit(rules: BloomRules) -> Rough:

@@ -1,10 +1,10 @@
 """The plan of a Step: the phases of the rules, in their order. It changes no organism and no stream."""
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import bits, lowest_bit, store, where
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import bits, lowest_bit, store, where
 from driftbloom.systems.bloom.birth import give_birth, matches
-from driftbloom.systems.bloom.buffers import Block, Law, Plan, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Obstacle, Plan, Scratch
 from driftbloom.systems.bloom.move import move
 from driftbloom.systems.bloom.orbit import Exact, Rough
 from driftbloom.systems.bloom.planes import BLOCK, BLOCK_BITS, Grid, fill_halo, how_many, load, moore_count, wipe
@@ -15,23 +15,23 @@ Counts = tuple[int, int, int, int, int, int, int]  # in the order of `rules.COUN
 
 @inline
 def plan_step(
-    grid: Grid, law: Law, heading: Array, exact: Exact, rough: Rough, plan: Plan, scratch: Scratch
+    grid: Grid, rules: KernelRules, heading: Array, exact: Exact, rough: Rough, plan: Plan, scratch: Scratch
 ) -> tuple[Counts, int, int]:
     """Return the counts, and the lengths of the lists `inhabited` and `reached`."""
-    fill_halo(grid, heading, max(law.radius, law.stride))
-    inhabited, reached = find_life(grid, law, heading, plan, scratch)
+    fill_halo(grid, heading, max(rules.radius, rules.stride))
+    inhabited, reached = find_life(grid, rules, heading, plan, scratch)
     count(grid, heading, plan, scratch, inhabited)
     steer(grid, heading, exact, rough, plan, scratch, inhabited)
-    move(grid, law, plan, scratch, inhabited, reached)
-    survivors, moved, turned, blocked, protected, deaths = die(law, heading, plan, scratch, inhabited)
-    births = give_birth(grid, law, plan, scratch, inhabited, reached)
+    move(grid, rules, plan, scratch, inhabited, reached)
+    survivors, moved, turned, blocked, protected, deaths = die(rules, heading, plan, scratch, inhabited)
+    births = give_birth(grid, rules, plan, scratch, inhabited, reached)
     return (survivors + births, moved, turned, blocked, protected, deaths, births), inhabited, reached
 
 
 @kernel
-def find_life(grid: Grid, law: Law, heading: Array, plan: Plan, scratch: Scratch) -> tuple[int, int]:
+def find_life(grid: Grid, rules: KernelRules, heading: Array, plan: Plan, scratch: Scratch) -> tuple[int, int]:
     """List the blocks that the phases must visit, so that empty space costs next to nothing."""
-    inhabited, halo = 0, (law.stride * grid.pitch // BLOCK + 1) * BLOCK
+    inhabited, halo = 0, (rules.stride * grid.pitch // BLOCK + 1) * BLOCK
     for block in range(grid.first - halo, grid.last + halo, BLOCK):
         number, headings = block >> BLOCK_BITS, load(heading, block)
         scratch.has_life[number] = bits(headings != 0) != 0  # the halo's organisms too: they reach across the edge
@@ -43,7 +43,7 @@ def find_life(grid: Grid, law: Law, heading: Array, plan: Plan, scratch: Scratch
         scratch.is_inhabited[number] = lives
         scratch.inhabited[inhabited] = block
         inhabited += lives
-    return inhabited, find_reached(grid, law.stride, scratch)
+    return inhabited, find_reached(grid, rules.stride, scratch)
 
 
 @kernel
@@ -71,21 +71,23 @@ def count(grid: Grid, heading: Array, plan: Plan, scratch: Scratch, inhabited: i
 
 
 @kernel
-def die(law: Law, heading: Array, plan: Plan, scratch: Scratch, inhabited: int) -> tuple[int, int, int, int, int, int]:
+def die(
+    rules: KernelRules, heading: Array, plan: Plan, scratch: Scratch, inhabited: int
+) -> tuple[int, int, int, int, int, int]:
     """Mark the survivors, and count what became of the original organisms."""
     survivors = moved = turned = blocked = protected = deaths = 0
-    protecting = 0xFF if law.protection else 0
+    protecting = 0xFF if rules.protection else 0
     for index in range(inhabited):
         block = scratch.inhabited[index]
         steered = load(plan.steered, block) & load(scratch.inside, block)
         microsteps = load(plan.microsteps, block)
-        doomed = where(matches(law.deadly, load(plan.moore, block)), steered, 0)
+        doomed = where(matches(rules.deadly, load(plan.moore, block)), steered, 0)
         dying = where(microsteps & protecting == 0, doomed, 0)
         store(plan.survivor, block, steered ^ dying)
         survivors += how_many(steered != dying)
         moved += how_many(microsteps != 0)
         turned += how_many(steered & ~load(heading, block) != 0)
-        blocked += how_many(load(plan.block, block) != Block.NOTHING.value)
+        blocked += how_many(load(plan.obstacle, block) != Obstacle.NOTHING.value)
         protected += how_many(doomed != dying)
         deaths += how_many(dying != 0)
     return survivors, moved, turned, blocked, protected, deaths

@@ -7,9 +7,9 @@ shows the opposite side; in a bounded world it stays as it was made.
 
 from typing import NamedTuple
 
-from driftbloom.lattice.compile import inline, kernel, round_up
+from driftbloom.compiler.lanes import Lanes, bits, loader, minimum, popcount, store
+from driftbloom.compiler.policy import inline, kernel, round_up
 from driftbloom.lattice.geometry import DX, DY, Array
-from driftbloom.lattice.lanes import Lanes, bits, loader, minimum, popcount, store
 from driftbloom.lattice.settings import Layout
 
 BLOCK_BITS = 6
@@ -30,7 +30,7 @@ class Grid(NamedTuple):
     size: int
 
     @classmethod
-    def around(cls, layout: Layout, reach: int) -> "Grid":
+    def around(cls, layout: Layout, reach: int) -> Grid:
         """A grid in which kernels may look `reach` sites out of the world."""
         pad = round_up(reach, HALO_STRIP)
         pitch = layout.width + 2 * pad

@@ -24,7 +24,7 @@ class BloomSnapshot(Snapshot):
     stream: Array  # [y, x], narrowed
 
     @classmethod
-    def parse(cls, layout: Layout, rules: BloomRules, generation: int, arrays: Mapping[str, Array]) -> "BloomSnapshot":
+    def parse(cls, layout: Layout, rules: BloomRules, generation: int, arrays: Mapping[str, Array]) -> BloomSnapshot:
         heading = checked(arrays, "heading", layout, NO_HEADING, 7).astype(np.int8, order="C")
         field = (heading >= 0).view(np.uint8) << (heading & 7).view(np.uint8)
         return cls(layout, rules, generation, field, checked_stream(arrays, layout))

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from driftbloom.lattice.compile import inline, kernel
-from driftbloom.lattice.geometry import NO_HEADING, UNIT_X, UNIT_Y, Array
-from driftbloom.lattice.lanes import (
+from driftbloom.compiler.lanes import (
     Lanes,
     bits,
     convert,
@@ -17,6 +15,8 @@ from driftbloom.lattice.lanes import (
     store,
     where,
 )
+from driftbloom.compiler.policy import inline, kernel
+from driftbloom.lattice.geometry import NO_HEADING, UNIT_X, UNIT_Y, Array
 from driftbloom.lattice.votes import ROOT_HALF, nearest_direction
 from driftbloom.systems.bloom.buffers import Plan, Scratch
 from driftbloom.systems.bloom.orbit import DOUBTS, ENTRIES, OCTET, SLIDE, TAN_SIXTEENTH, WINDOW, Exact, Rough

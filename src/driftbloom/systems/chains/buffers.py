@@ -31,7 +31,7 @@ class Claim(IntEnum):
     SWITCHED_OFF = 4
 
 
-class Law(NamedTuple):
+class KernelRules(NamedTuple):
     birth_neighbors: int
     capacity: int
     support: int
@@ -42,7 +42,7 @@ class Law(NamedTuple):
     heading_seed: int
 
     @classmethod
-    def of(cls, rules: ChainsRules, heading_seed: int) -> "Law":
+    def of(cls, rules: ChainsRules, heading_seed: int) -> KernelRules:
         same = {name: value for name, value in vars(rules).items() if name != "movement"}
         return cls(**same, voting_trait=voting_trait(rules), heading_seed=heading_seed)
 
@@ -62,10 +62,10 @@ class Organisms(NamedTuple):
     traits: Array
 
     @classmethod
-    def blank(cls, length: int) -> "Organisms":
+    def blank(cls, length: int) -> Organisms:
         return cls(*(np.zeros(length, dtype) for dtype in (np.uint32, np.uint32, np.int32, np.uint16)))
 
-    def first(self, count: int) -> "Organisms":
+    def first(self, count: int) -> Organisms:
         return Organisms(*(column[:count] for column in self))
 
 
@@ -90,7 +90,7 @@ class Plan(NamedTuple):
     returning: Array  # the dead whose claims succeed
 
     @classmethod
-    def on(cls, grid: Grid) -> "Plan":
+    def on(cls, grid: Grid) -> Plan:
         organisms, groups = most_organisms(grid), most_runs(grid)
         lists = {
             **dict.fromkeys(("group", "body", "destination", "spared", "dead", "returning"), (organisms, np.uint32)),
@@ -116,7 +116,7 @@ class Scratch(NamedTuple):
     paired: Array
 
     @classmethod
-    def on(cls, grid: Grid) -> "Scratch":
+    def on(cls, grid: Grid) -> Scratch:
         return cls(
             *(grid.plane() for _ in range(4)),
             *(np.zeros(grid.words, np.uint32) for _ in range(2)),

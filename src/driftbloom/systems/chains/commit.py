@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import Lanes, convert, loader, store, where
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import Lanes, convert, loader, store, where
 from driftbloom.lattice.streams import fresh_traits
 from driftbloom.systems.chains.buffers import (
     CLOCK,
     COMPASS,
     COUNTERCLOCKWISE,
     HEADING,
-    Law,
+    KernelRules,
     Organisms,
     Plan,
     Scratch,
@@ -27,7 +27,7 @@ load_stretch = loader(STRETCH)
 @inline
 def commit_step(
     grid: Grid,
-    law: Law,
+    rules: KernelRules,
     life: Organisms,
     population: int,
     turnover: tuple[int, int],
@@ -41,10 +41,10 @@ def commit_step(
     """`generation` is the new one. Return the counts `population` and `births`."""
     deaths, returns = turnover
     survivors = population - deaths
-    _keep_survivors(law, life, population, deaths, plan, after)
+    _keep_survivors(rules, life, population, deaths, plan, after)
     copy(plan.occupied, alive)
     _add_returns(life, returns, generation, plan, after, survivors, alive)
-    births = _add_births(grid, law, generation, plan, scratch, after, survivors + returns, alive, stream)
+    births = _add_births(grid, rules, generation, plan, scratch, after, survivors + returns, alive, stream)
     return survivors + returns + births, births
 
 
@@ -61,15 +61,17 @@ def put_new_life(life: Organisms, index: int, site: int, generation: int, headin
 
 
 @inline
-def _tick(law: Law, traits: Lanes) -> Lanes:
-    ticked, turn = traits + (1 << CLOCK), law.turn_step << COMPASS
+def _tick(rules: KernelRules, traits: Lanes) -> Lanes:
+    ticked, turn = traits + (1 << CLOCK), rules.turn_step << COMPASS
     compass = where(traits & 1 << COUNTERCLOCKWISE == 0, traits + turn, traits - turn) & 7 << COMPASS
     turned = traits & (7 << HEADING | 1 << COUNTERCLOCKWISE) | compass
-    return where(ticked < law.turn_interval << CLOCK, ticked, turned) if law.turn_interval else traits
+    return where(ticked < rules.turn_interval << CLOCK, ticked, turned) if rules.turn_interval else traits
 
 
 @kernel
-def _keep_survivors(law: Law, life: Organisms, population: int, deaths: int, plan: Plan, after: Organisms) -> None:
+def _keep_survivors(
+    rules: KernelRules, life: Organisms, population: int, deaths: int, plan: Plan, after: Organisms
+) -> None:
     """Copy whole stretches. One that holds a death is overwritten from there on by the next."""
     source = passed = 0
     while source < population:
@@ -77,7 +79,7 @@ def _keep_survivors(law: Law, life: Organisms, population: int, deaths: int, pla
         store(after.site, target, load_stretch(plan.destination, source))
         store(after.home, target, load_stretch(life.home, source))
         store(after.entry, target, load_stretch(life.entry, source))
-        store(after.traits, target, _tick(law, load_stretch(life.traits, source)))
+        store(after.traits, target, _tick(rules, load_stretch(life.traits, source)))
         source += STRETCH
         if passed < deaths and plan.dead[passed] < source:
             source = plan.dead[passed]
@@ -98,7 +100,7 @@ def _add_returns(
 @kernel
 def _add_births(
     grid: Grid,
-    law: Law,
+    rules: KernelRules,
     generation: int,
     plan: Plan,
     scratch: Scratch,
@@ -118,7 +120,7 @@ def _add_births(
     for index in range(0, births, STRETCH):
         site, counter = load_stretch(sites, index), convert(load_stretch(counters, index), np.uint64)
         x, y = lane_coordinates(grid, site)
-        heading, counterclockwise = fresh_traits(law.heading_seed, x, y, counter)
+        heading, counterclockwise = fresh_traits(rules.heading_seed, x, y, counter)
         store(after.site, count + index, site)
         store(after.home, count + index, site)
         store(after.entry, count + index, convert(site & 0, np.int32) + generation)

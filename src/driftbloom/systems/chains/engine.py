@@ -7,7 +7,16 @@ import numpy as np
 from driftbloom.lattice.geometry import Array, Site, unpack
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.chains import kernels
-from driftbloom.systems.chains.buffers import CLOCK, DEAD, ERASED_ROOM, Law, Organisms, Plan, Scratch, most_organisms
+from driftbloom.systems.chains.buffers import (
+    CLOCK,
+    DEAD,
+    ERASED_ROOM,
+    KernelRules,
+    Organisms,
+    Plan,
+    Scratch,
+    most_organisms,
+)
 from driftbloom.systems.chains.evidence import Evidence
 from driftbloom.systems.chains.explain import explain, origin, passage
 from driftbloom.systems.chains.look import BLOCKED_CODE, MOVED_CODE, NEWBORN_CODE, RESTED_CODE, RETURNED_CODE
@@ -26,7 +35,7 @@ class ChainsEngine(Engine):
     def __init__(self, layout: Layout, rules: ChainsRules) -> None:
         super().__init__(layout, rules)
         self._grid = grid = Grid.around(layout)
-        self._law = Law.of(rules, layout.heading_seed)
+        self._kernel_rules = KernelRules.of(rules, layout.heading_seed)
         self._lists = Organisms.blank(most_organisms(grid)), Organisms.blank(most_organisms(grid))
         self._alive, self._stream = grid.plane(), np.zeros(64 * grid.last, np.uint32)
         self._draws = np.zeros(1, np.int64)  # the sum of all streams, which tells whether any has changed
@@ -48,7 +57,9 @@ class ChainsEngine(Engine):
         if self._erased:
             self._life()
         state = self._lists, self._alive, self._stream, self._draws
-        kernels.run(self._grid, self._law, *state, self._plan, self._scratch, self.ledger, self.flags, table, survey)
+        kernels.run(
+            self._grid, self._kernel_rules, *state, self._plan, self._scratch, self.ledger, self.flags, table, survey
+        )
 
     def configure(self, layout: Layout, rules: ChainsRules) -> None:
         if rules.turn_interval != self.rules.turn_interval:
@@ -56,7 +67,7 @@ class ChainsEngine(Engine):
         if layout.wrap != self.layout.wrap:  # no plane may keep its ghosts
             self._grid, self._plan = self._grid._replace(wrap=layout.wrap), Plan.on(self._grid)
             self._alive &= self._grid.inside
-        self.layout, self.rules, self._law = layout, rules, Law.of(rules, layout.heading_seed)
+        self.layout, self.rules, self._kernel_rules = layout, rules, KernelRules.of(rules, layout.heading_seed)
 
     def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
         life = self._life() if self._erased > ERASED_ROOM else self._lists[self.flags[PRESENT]]
@@ -107,7 +118,7 @@ class ChainsEngine(Engine):
             codes[: evidence.survivors] = MOVE_CODES.take(self._plan.move.take(bodies[bodies != DEAD]))
             codes[evidence.survivors :] = RETURNED_CODE
             codes[evidence.survivors + evidence.counts["returns"] :] = NEWBORN_CODE
-        return spread(self._grid, life.site, codes + (life.traits >> self._law.voting_trait & 7), np.uint8(0))
+        return spread(self._grid, life.site, codes + (life.traits >> self._kernel_rules.voting_trait & 7), np.uint8(0))
 
     def _evidence(self) -> Evidence:
         counts = dict(zip(self.COLUMNS, self.ledger.tolist(), strict=True))

@@ -160,10 +160,13 @@ class Evidence:
         number = self.plan.group[index]
         size, cutoff = int(self.plan.size[number]), int(self.plan.cutoff[number])
         if size <= self.rules.capacity:
-            return Group(size, 0, None, [])
-        entries = self.life.entry[self.group_of(index)]
+            return Group(size, 0, None, [], 0)
+        members = self.group_of(index)
+        entries = self.life.entry[members]
         cohorts, sizes = np.unique(entries[entries <= cutoff], return_counts=True)
-        return Group(size, size - self.rules.capacity, cutoff, list(zip(cohorts.tolist(), sizes.tolist(), strict=True)))
+        trimmed = list(zip(cohorts.tolist(), sizes.tolist(), strict=True))
+        cascaded = np.count_nonzero(self.plan.body[members] == DEAD) - sizes.sum()
+        return Group(size, size - self.rules.capacity, cutoff, trimmed, int(cascaded))
 
     def _body(self, index: int) -> Body:
         number, none = int(self.plan.body[index]), np.empty((0, 2), int)

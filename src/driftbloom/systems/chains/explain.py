@@ -19,8 +19,8 @@ from driftbloom.systems.explanation import (
     joined,
     listed,
     name_of,
-    tally,
     vector,
+    votes_in_words,
 )
 
 DEATHS = {"pruned": "in the first pruning", "trimmed": "by capacity", "cascaded": "in the second pruning"}
@@ -182,7 +182,7 @@ def _phases(record: Record, organism: Organism, rules: ChainsRules, generation: 
         voters = "compasses" if rules.movement == "compass" else "original headings"
         vote = [
             ("Body", counted(body.size, "member")),
-            ("Votes", f"{tally(body.votes)}, by {voters}"),
+            ("Votes", f"{votes_in_words(body.votes)}, by {voters}"),
             ("Resultant", vector(*body.resultant)),
             ("Direction", name_of(body.direction)),
         ]
@@ -207,8 +207,11 @@ def _trim(group: Group, rules: ChainsRules, trimmed: bool) -> Section:
     if not group.cohorts:
         return Section("Trim", facts)
     removed = sum(size for _, size in group.cohorts)
+    how = f"in {counted(len(group.cohorts), 'whole cohort')}"
+    if group.cascaded:
+        how = f"of which {removed:,} {how}, and {group.cascaded:,} in the second pruning"
     facts += [
-        ("Removed", f"{removed:,}, in {counted(len(group.cohorts), 'whole cohort')}"),
+        ("Removed", f"{removed + group.cascaded:,}, {how}"),
         (
             "Cutoff",
             f"entry at or before generation {group.cutoff}; this organism is {'removed' if trimmed else 'spared'}",

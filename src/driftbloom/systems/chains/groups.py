@@ -6,9 +6,9 @@ occupied columns is connected. Runs are numbered from 1 in reading order, and a 
 
 from typing import Any
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import lowest_bit, popcount, store
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import lowest_bit, popcount, store
 from driftbloom.systems.chains.buffers import Scratch
 from driftbloom.systems.chains.planes import WORDS, Grid, append, bit, list_sites, load, site_at, west_of
 

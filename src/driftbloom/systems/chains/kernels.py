@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from driftbloom.lattice.compile import entry, kernel
+from driftbloom.compiler.lanes import bits, convert, lane, popcount, popcounts, total, where
+from driftbloom.compiler.policy import entry, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import bits, convert, lane, popcount, popcounts, total, where
 from driftbloom.lattice.streams import mix, mixed, painted_traits
-from driftbloom.systems.chains.buffers import Law, Organisms, Plan, Scratch
+from driftbloom.systems.chains.buffers import KernelRules, Organisms, Plan, Scratch
 from driftbloom.systems.chains.commit import STRETCH, commit_step, load_stretch, put_new_life
 from driftbloom.systems.chains.plan import plan_step
 from driftbloom.systems.chains.planes import WORDS, Grid, bit, east_of, flip, load, refresh_ghosts, site_at, west_of
@@ -17,7 +17,7 @@ from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, w
 @entry
 def run(
     grid: Grid,
-    law: Law,
+    rules: KernelRules,
     lists: tuple[Organisms, Organisms],
     alive: Array,
     stream: Array,
@@ -34,14 +34,14 @@ def run(
         if len(table):
             life, after = lists[flags[PRESENT]], lists[1 - flags[PRESENT]]
             population, generation = ledger[POPULATION], ledger[GENERATION] + 1
-            planned = plan_step(grid, law, life, population, alive, plan, scratch)
+            planned = plan_step(grid, rules, life, population, alive, plan, scratch)
             turnover = planned[1] + planned[2] + planned[3], planned[0]  # deaths and returns
-            new = commit_step(grid, law, life, population, turnover, generation, plan, scratch, after, alive, stream)
+            new = commit_step(grid, rules, life, population, turnover, generation, plan, scratch, after, alive, stream)
             draws[0] += new[1]
             enter_step(ledger, flags, new + planned)
         if surveyed:
             contacts, occupancy_key = _survey_plane(grid, alive)
-            state_key = _survey_organisms(law, lists[flags[PRESENT]], scratch.picked, ledger)
+            state_key = _survey_organisms(rules, lists[flags[PRESENT]], scratch.picked, ledger)
             enter_survey(ledger, contacts, occupancy_key, mixed(state_key, draws[0]))
         write_row(ledger, table, row)
 
@@ -62,7 +62,7 @@ def _survey_plane(grid: Grid, alive: Array) -> tuple[int, int]:
 
 
 @kernel
-def _survey_organisms(law: Law, life: Organisms, ranks: Array, ledger: Array) -> int:
+def _survey_organisms(rules: KernelRules, life: Organisms, ranks: Array, ledger: Array) -> int:
     """Total the votes, and hash the organisms in any order. Of `entry`, only the order of cohorts matters."""
     population, rank, cohort = ledger[POPULATION], 0, life.entry[0]
     for organism in range(population):
@@ -75,7 +75,7 @@ def _survey_organisms(law: Law, life: Organisms, ranks: Array, ledger: Array) ->
         life.site[organism] = 0  # marks the end
     for first in range(0, population, STRETCH):
         site, traits = load_stretch(life.site, first), load_stretch(life.traits, first)
-        votes = where(site == 0, 8, traits >> law.voting_trait & 7)
+        votes = where(site == 0, 8, traits >> rules.voting_trait & 7)
         for heading in range(8):
             ledger[heading_total(ledger, heading)] += popcount(bits(votes == heading))
         places = convert(site, np.uint64) << 32 | convert(load_stretch(life.home, first), np.uint64)

@@ -15,7 +15,7 @@ RESTED_CODE, MOVED_CODE, BLOCKED_CODE, RETURNED_CODE, NEWBORN_CODE = range(1, 8 
 BODY = Symbol("outline", CYAN, "Its body, or the group that it is removed from")
 REMOVALS = Symbol("cross", CORAL, "Removed from that group")
 DESTINATIONS = Symbol("dashes", VIOLET, "Proposed destinations")
-HOME = Symbol("dashes", VIOLET, "Its home")
+HOME = Symbol("ringed dashes", VIOLET, "Its home")
 
 LOOK = Look(
     swatches=(Swatch(), *(Swatch(kind.colour, True, heading) for kind in LEGEND for heading in range(8))),

@@ -1,8 +1,8 @@
 """Phases 5 and 6: bodies vote, and shift where nothing is in the way."""
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import Lanes, store, total
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import NO_HEADING, Array
-from driftbloom.lattice.lanes import Lanes, store, total
 from driftbloom.lattice.votes import voted_direction
 from driftbloom.systems.chains.buffers import DEAD, Move, Organisms, Plan, Scratch
 from driftbloom.systems.chains.planes import (

@@ -1,9 +1,9 @@
 """The plan of a Step: the phases of the rules, in their order. It changes no organism and no stream."""
 
-from driftbloom.lattice.compile import inline, kernel
+from driftbloom.compiler.lanes import store
+from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import store
-from driftbloom.systems.chains.buffers import Claim, Law, Organisms, Plan, Scratch
+from driftbloom.systems.chains.buffers import Claim, KernelRules, Organisms, Plan, Scratch
 from driftbloom.systems.chains.move import move, vote
 from driftbloom.systems.chains.planes import (
     WORDS,
@@ -23,42 +23,42 @@ from driftbloom.systems.chains.trim import find_bodies, find_groups, trim
 
 @inline
 def plan_step(
-    grid: Grid, law: Law, life: Organisms, population: int, alive: Array, plan: Plan, scratch: Scratch
+    grid: Grid, rules: KernelRules, life: Organisms, population: int, alive: Array, plan: Plan, scratch: Scratch
 ) -> tuple[int, int, int, int, int, int, int, int]:
     """Return the counts from `returns` to `blocked`, then the size of the largest body."""
     refresh_ghosts(grid, alive)
-    propose(grid, law, alive, plan)
+    propose(grid, rules, alive, plan)
     copy(alive, plan.core)
-    pruned = prune(grid, law.support, plan.core, scratch)
-    groups = find_groups(grid, law, life, population, plan, scratch)
-    trimmed, spared, suspects = trim(grid, law, life, population, groups, plan, scratch)
-    cascaded = prune(grid, law.support, plan.remnant, scratch) if spared else 0
-    numbers = find_bodies(grid, law, life, suspects, spared, groups, plan, scratch)
+    pruned = prune(grid, rules.support, plan.core, scratch)
+    groups = find_groups(grid, rules, life, population, plan, scratch)
+    trimmed, spared, suspects = trim(grid, rules, life, population, groups, plan, scratch)
+    cascaded = prune(grid, rules.support, plan.remnant, scratch) if spared else 0
+    numbers = find_bodies(grid, rules, life, suspects, spared, groups, plan, scratch)
     if trimmed:
         refresh_ghosts(grid, plan.core)
     deaths = pruned + trimmed + cascaded
     vote(grid, numbers, plan)
     bodies, moved, blocked, largest = move(grid, life, population, numbers, plan, scratch)
-    returns = claim_homes(law, life, deaths, plan, scratch)
+    returns = claim_homes(rules, life, deaths, plan, scratch)
     return returns, pruned, trimmed, cascaded, bodies, moved, blocked, largest
 
 
 @kernel
-def propose(grid: Grid, law: Law, alive: Array, plan: Plan) -> None:
+def propose(grid: Grid, rules: KernelRules, alive: Array, plan: Plan) -> None:
     for word in range(grid.first, grid.last, WORDS):
         empty = load(grid.inside, word) & ~load(alive, word)
-        store(plan.proposed, word, empty & at_least(grid, alive, word, law.birth_neighbors))
+        store(plan.proposed, word, empty & at_least(grid, alive, word, rules.birth_neighbors))
 
 
 @kernel
-def claim_homes(law: Law, life: Organisms, deaths: int, plan: Plan, scratch: Scratch) -> int:
+def claim_homes(rules: KernelRules, life: Organisms, deaths: int, plan: Plan, scratch: Scratch) -> int:
     """Return the number of returns."""
     claimants, homes, claims, returns = scratch.picked, scratch.paired, 0, 0
     for death in range(deaths):
         organism = plan.dead[death]
-        plan.claim[death] = Claim.AT_HOME.value if law.home_rebirth else Claim.SWITCHED_OFF.value
+        plan.claim[death] = Claim.AT_HOME.value if rules.home_rebirth else Claim.SWITCHED_OFF.value
         homes[claims] = life.home[organism]
-        claims = append(claimants, claims, death, law.home_rebirth & (life.home[organism] != life.site[organism]))
+        claims = append(claimants, claims, death, rules.home_rebirth & (life.home[organism] != life.site[organism]))
     for index in range(claims):
         claim(scratch.once, scratch.twice, homes[index])
     for index in range(claims):

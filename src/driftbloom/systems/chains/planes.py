@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from driftbloom.lattice.compile import buffer, inline, kernel, round_up
+from driftbloom.compiler.lanes import Lanes, bits, convert, loader, lowest_bit, popcount, store
+from driftbloom.compiler.policy import buffer, inline, kernel, round_up
 from driftbloom.lattice.geometry import DX, DY, Array
-from driftbloom.lattice.lanes import Lanes, bits, convert, loader, lowest_bit, popcount, store
 from driftbloom.lattice.settings import Layout
 
 WORDS = 8  # that kernels take at once
@@ -34,7 +34,7 @@ class Grid(NamedTuple):
     set_bits: Array  # `SET_BITS`, in the form that lanes load from
 
     @classmethod
-    def around(cls, layout: Layout) -> "Grid":
+    def around(cls, layout: Layout) -> Grid:
         row = (layout.width + 3 + 63) // 64  # two ghosts, and a gap that ends every run within its row
         first = round_up(2 * row + 1, WORDS)
         last = first + layout.height * row

@@ -1,8 +1,8 @@
 """Phases 2 and 4: peeling a plane until everyone in it has support."""
 
-from driftbloom.lattice.compile import kernel
+from driftbloom.compiler.lanes import popcounts, store, total
+from driftbloom.compiler.policy import kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.lanes import popcounts, store, total
 from driftbloom.systems.chains.buffers import Scratch
 from driftbloom.systems.chains.planes import (
     WORDS,

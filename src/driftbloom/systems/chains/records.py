@@ -22,6 +22,7 @@ class Group:
     excess: int
     cutoff: int | None  # members with this entry or less are trimmed
     cohorts: list[tuple[int, int]]  # the entry and size of each that is trimmed, oldest first
+    cascaded: int  # members that the trim spares, and the second pruning then removes
 
 
 @dataclass(frozen=True)

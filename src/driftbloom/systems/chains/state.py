@@ -59,7 +59,7 @@ class ChainsSnapshot(Snapshot):
     @classmethod
     def parse(
         cls, layout: Layout, rules: ChainsRules, generation: int, grid: Grid, arrays: Mapping[str, Array]
-    ) -> "ChainsSnapshot":
+    ) -> ChainsSnapshot:
         highest = {"heading": 7, "compass": 7, "sense": 1, "clock": max(0, rules.turn_interval - 1)}
         highest |= {"entry": generation - 1, "home_x": layout.width - 1, "home_y": layout.height - 1}
         alive = checked(arrays, "heading", layout, -1, 7) >= 0

@@ -1,8 +1,8 @@
 """Phases 3 and 4: groups, their trimming, and the bodies that are left."""
 
-from driftbloom.lattice.compile import inline, kernel
-from driftbloom.lattice.lanes import loader, store, total
-from driftbloom.systems.chains.buffers import DEAD, EVERYONE, NOBODY, Law, Organisms, Plan, Scratch
+from driftbloom.compiler.lanes import loader, store, total
+from driftbloom.compiler.policy import inline, kernel
+from driftbloom.systems.chains.buffers import DEAD, EVERYONE, NOBODY, KernelRules, Organisms, Plan, Scratch
 from driftbloom.systems.chains.groups import group_at, label_groups
 from driftbloom.systems.chains.planes import WORDS, Grid, append, clear, flip, load, refresh_ghosts
 
@@ -10,8 +10,8 @@ load_votes = loader(8)
 
 
 @inline
-def _cast_vote(law: Law, life: Organisms, organism: int, body: int, plan: Plan) -> None:
-    plan.votes[8 * body + (life.traits[organism] >> law.voting_trait & 7)] += 1
+def _cast_vote(rules: KernelRules, life: Organisms, organism: int, body: int, plan: Plan) -> None:
+    plan.votes[8 * body + (life.traits[organism] >> rules.voting_trait & 7)] += 1
 
 
 @inline
@@ -21,14 +21,14 @@ def _clear_votes(plan: Plan, first: int, end: int) -> None:
 
 
 @kernel
-def find_groups(grid: Grid, law: Law, life: Organisms, population: int, plan: Plan, scratch: Scratch) -> int:
+def find_groups(grid: Grid, rules: KernelRules, life: Organisms, population: int, plan: Plan, scratch: Scratch) -> int:
     """Return the next free number. Votes are counted now, since most groups become bodies as they are."""
     groups = label_groups(grid, plan.core, DEAD + 1, scratch)
     _clear_votes(plan, 0, groups)
     for organism in range(population):
         plan.group[organism] = plan.body[organism] = group_at(scratch, plan.core, life.site[organism])
     for organism in range(population):
-        _cast_vote(law, life, organism, plan.group[organism], plan)
+        _cast_vote(rules, life, organism, plan.group[organism], plan)
     for group in range(groups):
         plan.size[group] = total(load_votes(plan.votes, 8 * group))
     return groups
@@ -36,7 +36,7 @@ def find_groups(grid: Grid, law: Law, life: Organisms, population: int, plan: Pl
 
 @kernel
 def trim(
-    grid: Grid, law: Law, life: Organisms, population: int, groups: int, plan: Plan, scratch: Scratch
+    grid: Grid, rules: KernelRules, life: Organisms, population: int, groups: int, plan: Plan, scratch: Scratch
 ) -> tuple[int, int, int]:
     """Take oversized groups out of `core`, and put those of them who are spared in `remnant`.
 
@@ -44,7 +44,7 @@ def trim(
     """
     oversized = 0
     for group in range(DEAD + 1, groups):
-        scratch.excess[group] = plan.size[group] - law.capacity
+        scratch.excess[group] = plan.size[group] - rules.capacity
         plan.cutoff[group] = NOBODY
         if scratch.excess[group] > 0:
             plan.cutoff[group] = EVERYONE  # until the last one who must go is found
@@ -75,7 +75,14 @@ def trim(
 
 @kernel
 def find_bodies(
-    grid: Grid, law: Law, life: Organisms, suspects: int, spared: int, groups: int, plan: Plan, scratch: Scratch
+    grid: Grid,
+    rules: KernelRules,
+    life: Organisms,
+    suspects: int,
+    spared: int,
+    groups: int,
+    plan: Plan,
+    scratch: Scratch,
 ) -> int:
     """Number the pieces of `remnant` after the groups, return it to `core`, and keep only the dead in `plan.dead`."""
     if spared == 0:
@@ -85,7 +92,7 @@ def find_bodies(
     for index in range(spared):
         organism = plan.spared[index]
         plan.body[organism] = body = group_at(scratch, plan.remnant, life.site[organism])
-        _cast_vote(law, life, organism, body, plan)
+        _cast_vote(rules, life, organism, body, plan)
     for index in range(suspects):
         deaths = append(plan.dead, deaths, plan.dead[index], plan.body[plan.dead[index]] == DEAD)
     for word in range(grid.first, grid.last, WORDS):

@@ -8,7 +8,7 @@ from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import System
 
 
-class Subject(Protocol):
+class Drawable(Protocol):
     @property
     def system(self) -> System: ...
 

@@ -2,34 +2,32 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba import types
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
-from driftbloom.lattice.cache import KernelCache
-from driftbloom.lattice.flat import Flat
-from driftbloom.lattice.geometry import Array
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from driftbloom.compiler.cache import KernelCache
+from driftbloom.compiler.flat import Flat
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 CACHE_LINE = 64
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A loop that other kernels call. Left unsaid, `forceinline` would be inherited from the caller."""
     return cast(Function, register_jitable(**OPTIONS, forceinline=False)(function))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A piece of a loop's body. One that works on plain numbers can be called from Python as it is."""
     return cast(Function, register_jitable(**OPTIONS, forceinline=True)(function))
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that Python calls. It releases the GIL, and is kept on disk.
 
     Working out the types of dozens of arrays would cost more than a small Step, so the first call fixes them.
@@ -56,11 +54,11 @@ def _type_of(value: Any) -> Any:
     return numba.typeof(value)
 
 
-def buffer(length: int, dtype: Any) -> Array:
+def buffer(length: int, dtype: Any) -> NDArray[Any]:
     """Zeros that start on a cache line. Pages that are never touched cost no memory."""
     raw = np.zeros(length * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
     skip = -raw.__array_interface__["data"][0] % CACHE_LINE
-    aligned: Array = raw[skip : skip + len(raw) - CACHE_LINE].view(dtype)
+    aligned: NDArray[Any] = raw[skip : skip + len(raw) - CACHE_LINE].view(dtype)
     return aligned
 
 

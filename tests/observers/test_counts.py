@@ -1,3 +1,8 @@
+import pickle
+
+import pandas
+import polars
+import pyarrow
 import pytest
 from matplotlib.figure import Figure
 
@@ -51,3 +56,12 @@ def test_an_unknown_count_suggests_the_nearest():
         record.plot("birth")
     with pytest.raises(KeyError, match="births"):
         record["birth"]
+
+
+@pytest.mark.parametrize("steps", [0, 1, 3])
+@pytest.mark.parametrize("frame_of", [pandas.DataFrame, polars.DataFrame, pyarrow.table])
+def test_a_table_goes_whole_into_a_data_frame(frame_of, steps):
+    table = World.from_preset("foam", size=24).record(steps)
+    frame = frame_of(pickle.loads(pickle.dumps(table)))
+    assert frame.shape == (steps, 8)
+    assert all(frame[name].to_numpy().tolist() == column.tolist() for name, column in table.items())

@@ -1,9 +1,12 @@
 """Numbers that describe a run. Each is a function of the surveyed rows that the kernels write as they step."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no name that only the type checker has
+
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +16,9 @@ from driftbloom.runs import arguments
 from driftbloom.runs.outcome import Outcome
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import Measure, System, ratio
-from driftbloom.world import World
+
+if TYPE_CHECKING:
+    from driftbloom.world import World
 
 ROWS_AT_ONCE = 1024  # measured together, since a call of NumPy costs more than a row
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from driftbloom.lattice.cache import PACKAGE
+from driftbloom.compiler.cache import PACKAGE
 
 SOW = """
 from driftbloom.lattice.fields import starting_sites

@@ -25,7 +25,7 @@ DIGEST_SIZE = hashlib.sha256().digest_size
 
 
 def _digest_of_sources() -> bytes:
-    paths = sorted(path for part in ("lattice", "systems") for path in (PACKAGE / part).rglob("*.py"))
+    paths = sorted(path for part in ("compiler", "lattice", "systems") for path in (PACKAGE / part).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 
 

@@ -6,17 +6,17 @@ their operands' width, a plain number stands for itself in every lane, and compa
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from driftbloom.lattice.flat import address, declare
+from driftbloom.compiler.flat import address, declare
 
-Lanes: TypeAlias = Any
-Operation: TypeAlias = Callable[..., Any]
+type Lanes = Any
+type Operation = Callable[..., Any]
 
 
 class LanesType(types.Type):  # type: ignore[misc]
