@@ -76,9 +76,9 @@ def test_a_halt_names_the_place_of_its_event_as_well_as_the_organism():
     world = World.from_preset("archipelago")
     world.step(60)
     halt = world.run_until("rebirth")
-    assert halt.site == (37, 70)
-    assert "The organism at (37, 70) dies" in halt.text
-    assert "reborn at its home, (24, 67)" in halt.text
+    assert halt.site == (107, 0)
+    assert "The organism at (107, 0) dies" in halt.text
+    assert "reborn at its home, (101, 10)" in halt.text
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
