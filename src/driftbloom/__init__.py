@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from driftbloom.errors import BadInput
-    from driftbloom.experiments.sweeps import read_sweep, sweep
+    from driftbloom.experiments.sweeps.api import read_sweep, sweep
     from driftbloom.files.patterns import read_pattern
     from driftbloom.observers.measures import measure
     from driftbloom.world import World
@@ -18,8 +18,8 @@ _MODULES = {
     "World": "world",
     "measure": "observers.measures",
     "read_pattern": "files.patterns",
-    "read_sweep": "experiments.sweeps",
-    "sweep": "experiments.sweeps",
+    "read_sweep": "experiments.sweeps.api",
+    "sweep": "experiments.sweeps.api",
 }
 
 

@@ -10,9 +10,9 @@ import psutil
 import pyarrow.parquet as pq
 
 from driftbloom import read_sweep
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.folder import parts, recording
-from driftbloom.experiments.rows import harvest
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.folder import parts, recording
+from driftbloom.experiments.sweeps.rows import make_rows
 
 SMALL = {
     "preset": "archipelago",
@@ -29,7 +29,7 @@ def made_here(folder, mapping=SMALL, runs=None):
     with recording(folder, Design.from_mapping(mapping)) as recorder:
         left = range(recorder.design.runs) if runs is None else runs
         while left:
-            rows = harvest(json.dumps(recorder.design.as_mapping()), left, None, lambda: False)
+            rows = make_rows(json.dumps(recorder.design.as_mapping()), left, None, lambda: False)
             recorder.add(rows)
             recorder.flush()
             left = left[len(rows) :]

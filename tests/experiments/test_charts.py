@@ -3,16 +3,16 @@ import statistics
 import pytest
 
 from driftbloom import BadInput
-from driftbloom.experiments.charts import Chart, bands_of
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.tally import OUTCOMES, Tally
+from driftbloom.experiments.sweeps.charts import Chart, bands_of
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.run_table import OUTCOMES, RunTable
 from tests.experiments.sweeping import SMALL, made_here
 
 
 @pytest.mark.parametrize(("held", "edges"), [({}, {"wrap", "bounded"}), ({"edges": 1}, {"bounded"})])
 def test_each_cell_has_its_own_runs(tmp_path, held, edges):
     rows = made_here(tmp_path).table().to_pylist()
-    chart = Chart(Tally(tmp_path), "support", "capacity", held)
+    chart = Chart(RunTable(tmp_path), "support", "capacity", held)
     assert (chart.x.labels, chart.y.labels) == (["0", "1", "2", "3"], ["10", "40", "80"])
     assert chart.pooled == ([] if held else ["edges"])
     for cell in range(12):
@@ -26,11 +26,11 @@ def test_each_cell_has_its_own_runs(tmp_path, held, edges):
 
 def test_an_unfinished_sweep_fills_in(tmp_path):
     made_here(tmp_path, runs=range(0))
-    tally = Tally(tmp_path)
-    assert Chart(tally, "capacity", None).sizes.tolist() == [0, 0, 0]
+    run_table = RunTable(tmp_path)
+    assert Chart(run_table, "capacity", None).sizes.tolist() == [0, 0, 0]
     made_here(tmp_path, runs=range(10))
-    tally.refresh()
-    assert Chart(tally, "capacity", None).sizes.tolist() == [8, 2, 0]
+    run_table.refresh()
+    assert Chart(run_table, "capacity", None).sizes.tolist() == [8, 2, 0]
 
 
 def test_many_values_are_cut_into_bands():
@@ -41,7 +41,7 @@ def test_many_values_are_cut_into_bands():
 def test_a_sample_falls_into_the_bands_that_hold_its_values(tmp_path):
     mapping = SMALL | {"replicates": 1, "sample": 64, "vary": {"density": {"from": 0, "to": 1}, "support": [1, 2]}}
     densities = made_here(tmp_path, mapping).table()["density"].to_pylist()
-    chart = Chart(Tally(tmp_path), "density", None)
+    chart = Chart(RunTable(tmp_path), "density", None)
     assert chart.x.labels == ["0\u20130.25", "0.25\u20130.5", "0.5\u20130.75", "0.75\u20131"]
     assert chart.cells.tolist() == [int(4 * density) for density in densities]
 
@@ -52,4 +52,4 @@ def test_a_sample_falls_into_the_bands_that_hold_its_values(tmp_path):
 def test_a_map_that_cannot_be_is_refused(tmp_path, x, y, held):
     made_here(tmp_path, runs=range(1))
     with pytest.raises(BadInput, match=next(iter(held), x)):
-        Chart(Tally(tmp_path), x, y, held)
+        Chart(RunTable(tmp_path), x, y, held)

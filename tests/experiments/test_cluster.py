@@ -16,9 +16,9 @@ from distributed import Client
 
 from driftbloom import BadInput, read_sweep, sweep
 from driftbloom.cli.interrupts import listening
-from driftbloom.experiments import cluster, dispatch
-from driftbloom.experiments.cluster import local
-from driftbloom.experiments.rows import row
+from driftbloom.experiments.running import cluster, dispatch
+from driftbloom.experiments.running.cluster import local
+from driftbloom.experiments.sweeps.rows import row
 from driftbloom.systems.registry import DEFAULT_SYSTEM
 from tests.experiments.sweeping import SMALL, ended, made_here, process, rows_on_disk, wait_until
 

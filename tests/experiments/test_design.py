@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from driftbloom import BadInput
-from driftbloom.experiments.design import Design
+from driftbloom.experiments.sweeps.design import Design
 
 
 def design(preset="archipelago", **keys):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from driftbloom.experiments.intervals import means, shares, student_t
+from driftbloom.experiments.sweeps.intervals import means, shares, student_t
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 30, 1000])

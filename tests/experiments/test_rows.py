@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from driftbloom import BadInput, World, measure
-from driftbloom.experiments import rows
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.dispatch import Backlog
+from driftbloom.experiments.running.dispatch import Backlog
+from driftbloom.experiments.sweeps import rows
+from driftbloom.experiments.sweeps.design import Design
 from tests.experiments.sweeping import SMALL
 
 DESIGN = Design.from_mapping(SMALL)
@@ -28,24 +28,24 @@ def test_a_row_s_own_settings_make_the_same_run(preset):
 
 def test_a_task_hands_in_what_it_has_when_its_time_is_up(monkeypatch):
     monkeypatch.setattr(rows, "TASK_SECONDS", -1)
-    assert rows.harvest(TEXT, range(5, 50), None, lambda: False).columns["run"] == [5]
+    assert rows.make_rows(TEXT, range(5, 50), None, lambda: False).columns["run"] == [5]
 
 
 def test_a_finished_row_does_not_wait_for_a_long_run(monkeypatch):
     monkeypatch.setattr(rows, "TASK_SECONDS", 10**9)
     monkeypatch.setattr(rows, "monotonic", itertools.count().__next__)
     long = json.dumps(SMALL | {"steps": 2000})
-    assert rows.harvest(long, range(3), None, lambda: False).columns["run"] == [0]
+    assert rows.make_rows(long, range(3), None, lambda: False).columns["run"] == [0]
 
 
 def test_an_unwanted_task_stops():
-    assert len(rows.harvest(TEXT, range(3), None, lambda: True)) == 0
+    assert len(rows.make_rows(TEXT, range(3), None, lambda: True)) == 0
 
 
 def test_every_task_checks_its_worker_s_version():
-    assert len(rows.harvest(TEXT, range(1), rows.build(), lambda: False)) == 1
+    assert len(rows.make_rows(TEXT, range(1), rows.build(), lambda: False)) == 1
     with pytest.raises(BadInput, match=r"but this is 9\.9"):
-        rows.harvest(TEXT, range(1), "9.9", lambda: False)
+        rows.make_rows(TEXT, range(1), "9.9", lambda: False)
 
 
 def test_the_backlog_gives_out_each_missing_run_once():

@@ -15,9 +15,9 @@ from typer.testing import CliRunner
 
 from driftbloom import BadInput, World, read_sweep, sweep
 from driftbloom.cli.app import app
-from driftbloom.experiments import summary
-from driftbloom.experiments.folder import parts
-from driftbloom.experiments.rows import row
+from driftbloom.experiments.sweeps import summary
+from driftbloom.experiments.sweeps.folder import parts
+from driftbloom.experiments.sweeps.rows import row
 from driftbloom.systems.registry import SYSTEMS
 from tests.experiments.sweeping import SMALL, made_here
 

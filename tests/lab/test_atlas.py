@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from driftbloom import World
-from driftbloom.experiments.sweeps import _from_file
+from driftbloom.experiments.sweeps.api import _from_file
 from driftbloom.lab import atlas
 from driftbloom.lab.tabs import Tabs
 from tests.experiments.sweeping import SMALL, made_here

@@ -19,6 +19,6 @@ Workers = Annotated[
 
 def sweep(file: SweepFile, out: Out, scheduler: Scheduler = None, workers: Workers = None) -> None:
     """Run many settings and seeds, and measure each run."""
-    from driftbloom.experiments import sweeps
+    from driftbloom.experiments.sweeps import api
 
-    print(sweeps.sweep(file, out, scheduler=scheduler, workers=workers))
+    print(api.sweep(file, out, scheduler=scheduler, workers=workers))

@@ -1,1 +1,1 @@
-"""Measures, sweeps and their results. Only `measures` and `nearby` work without the `sweeps` extra."""
+"""Many runs at once: the runner that they share, and sweeps."""

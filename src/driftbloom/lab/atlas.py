@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import BaseRoute, Route
 
 from driftbloom.errors import BadInput
-from driftbloom.experiments.sweeps import read_sweep
+from driftbloom.experiments.sweeps.api import read_sweep
 from driftbloom.files import links
 from driftbloom.lab.atlas_nearby import Nearby, Preview, Question, nearby, preview
 from driftbloom.systems.registry import presets

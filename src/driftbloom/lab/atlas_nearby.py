@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from driftbloom import pictures
 from driftbloom.experiments import nearby as explore
-from driftbloom.experiments.axes import label
-from driftbloom.experiments.design import SEEDS
+from driftbloom.experiments.sweeps.axes import label
+from driftbloom.experiments.sweeps.design import SEEDS
 from driftbloom.files import links
 from driftbloom.progress import Progress
 from driftbloom.runs.recipe import Recipe

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from pydantic import Field
 from starlette.responses import Response
 
-from driftbloom.experiments.axes import label
-from driftbloom.experiments.charts import MOST_BANDS, Bands, Chart, bands_of, default_axes
-from driftbloom.experiments.design import SEEDS
-from driftbloom.experiments.results import Results
-from driftbloom.experiments.tally import OUTCOMES, Tally, all_quantities
+from driftbloom.experiments.sweeps.axes import label
+from driftbloom.experiments.sweeps.charts import MOST_BANDS, Bands, Chart, bands_of, default_axes
+from driftbloom.experiments.sweeps.design import SEEDS
+from driftbloom.experiments.sweeps.results import Results
+from driftbloom.experiments.sweeps.run_table import OUTCOMES, RunTable, all_quantities
 from driftbloom.extras import need
 from driftbloom.lab.atlas_nearby import Question, end_state
 from driftbloom.progress import Progress
@@ -42,7 +42,7 @@ class Atlas:
     def __init__(self, results: Results) -> None:
         self._folder, self._design = results.folder, results.design
         self._lock = threading.Lock()
-        self._tally: Tally | None = None  # read at the first question, so that the server starts at once
+        self._run_table: RunTable | None = None  # read at the first question, so that the server starts at once
         self._latest: tuple[object, Chart] | None = None
 
     def sweep(self, asked: Question, progress: Progress) -> dict[str, Any]:
@@ -84,17 +84,22 @@ class Atlas:
     def cell(self, asked: Cell, progress: Progress) -> dict[str, Any]:
         chart = self._chart(asked)
         runs = chart.runs_in(asked.cell)
-        values = chart.tally.of_runs(asked.measure, runs)
+        values = chart.run_table.of_runs(asked.measure, runs)
         page = slice(asked.start, asked.start + asked.count)
         listed = [
-            {"run": run, "value": value, "outcome": OUTCOMES[chart.tally.outcomes[run]], "settings": self._words(run)}
+            {
+                "run": run,
+                "value": value,
+                "outcome": OUTCOMES[chart.run_table.outcomes[run]],
+                "settings": self._words(run),
+            }
             for run, value in zip(runs[page].tolist(), values[page].tolist(), strict=True)
         ]
         return {"runs": listed, "values": values[:: len(runs) // MOST_TICKS + 1].tolist()}
 
     def diagram(self, asked: Map, progress: Progress) -> Response:
         need("matplotlib", "sweeps")
-        from driftbloom.experiments.diagram import draw
+        from driftbloom.experiments.sweeps.diagram import draw
 
         png = BytesIO()
         draw(self._chart(asked), png, [asked.measure])
@@ -106,13 +111,13 @@ class Atlas:
     def _chart(self, asked: Map, refresh: bool = False) -> Chart:
         """The latest is kept, since moving from cell to cell asks about the same one."""
         with self._lock:
-            if self._tally is None:
-                self._tally = Tally(self._folder)
-            elif refresh and not self._tally.done.all():
-                self._tally.refresh()
-            key = (asked.x, asked.y, asked.held, asked.most, self._tally.count)
+            if self._run_table is None:
+                self._run_table = RunTable(self._folder)
+            elif refresh and not self._run_table.done.all():
+                self._run_table.refresh()
+            key = (asked.x, asked.y, asked.held, asked.most, self._run_table.count)
             if self._latest is None or self._latest[0] != key:
-                self._latest = key, Chart(self._tally, asked.x or None, asked.y or None, asked.held, asked.most)
+                self._latest = key, Chart(self._run_table, asked.x or None, asked.y or None, asked.held, asked.most)
             return self._latest[1]
 
     def _axis(self, bands: Bands) -> dict[str, Any]:

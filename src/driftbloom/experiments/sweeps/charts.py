@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from driftbloom.errors import BadInput, unknown
-from driftbloom.experiments.axes import Axis, label
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.intervals import Estimates
-from driftbloom.experiments.tally import OUTCOMES, Tally
+from driftbloom.experiments.sweeps.axes import Axis, label
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.intervals import Estimates
+from driftbloom.experiments.sweeps.run_table import OUTCOMES, RunTable
 from driftbloom.lattice.geometry import Array
 from driftbloom.runs.arguments import whole
 
@@ -58,13 +58,18 @@ class Chart:
     """Cells are numbered row by row. Settings that are neither `x`, `y` nor held at one band are pooled."""
 
     def __init__(
-        self, tally: Tally, x: str | None, y: str | None, held: Mapping[str, int] | None = None, most: int = MOST_BANDS
+        self,
+        run_table: RunTable,
+        x: str | None,
+        y: str | None,
+        held: Mapping[str, int] | None = None,
+        most: int = MOST_BANDS,
     ) -> None:
-        design, held = tally.design, held or {}
+        design, held = run_table.design, held or {}
         if x is not None and x == y:
             raise BadInput(f"A map needs two different settings, not {x} twice.")
-        self.tally, self.x, self.y = tally, bands_of(design, x, most), bands_of(design, y, most)
-        self.done = tally.count
+        self.run_table, self.x, self.y = run_table, bands_of(design, x, most), bands_of(design, y, most)
+        self.done = run_table.count
         self.held: dict[str, str] = {}
         shown = np.ones(design.points, bool)
         for name, band in held.items():
@@ -73,21 +78,21 @@ class Chart:
             self.held[name] = bands.labels[band]
         self.pooled = [axis.name for axis in design.axes if axis.name not in (x, y, *held) and len(axis) > 1]
         cell_by_point = self._band_by_point(self.y) * len(self.x) + self._band_by_point(self.x)
-        self.runs = np.flatnonzero(tally.done.reshape(design.replicates, design.points) & shown)
+        self.runs = np.flatnonzero(run_table.done.reshape(design.replicates, design.points) & shown)
         self.cells = cell_by_point[self.runs % design.points]
         self.sizes = np.bincount(self.cells, minlength=len(self.x) * len(self.y))
 
     def estimate(self, quantity: str) -> Estimates:
-        return self.tally.estimate(quantity, self.runs, self.cells, self.sizes)
+        return self.run_table.estimate(quantity, self.runs, self.cells, self.sizes)
 
     def outcomes(self) -> Array:
         """How many runs had each of `OUTCOMES`, as `[cell, outcome]`."""
-        both = self.cells * len(OUTCOMES) + self.tally.outcomes[self.runs]
+        both = self.cells * len(OUTCOMES) + self.run_table.outcomes[self.runs]
         return np.bincount(both, minlength=len(self.sizes) * len(OUTCOMES)).reshape(-1, len(OUTCOMES))
 
     def first_runs(self) -> Array:
         """The lowest-numbered run of each cell that has any."""
-        firsts = np.full(len(self.sizes), self.tally.design.runs)
+        firsts = np.full(len(self.sizes), self.run_table.design.runs)
         np.minimum.at(firsts, self.cells, self.runs)
         return firsts
 
@@ -97,8 +102,8 @@ class Chart:
 
     def _band_by_point(self, bands: Bands) -> Any:
         if bands.name is None:
-            return np.zeros(self.tally.design.points, int)
-        return np.searchsorted(bands.starts, self.tally.places[bands.name], side="right") - 1
+            return np.zeros(self.run_table.design.points, int)
+        return np.searchsorted(bands.starts, self.run_table.places[bands.name], side="right") - 1
 
 
 def default_axes(design: Design) -> tuple[str | None, str | None]:

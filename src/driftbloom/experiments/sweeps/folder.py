@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from driftbloom.errors import BadInput
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.rows import Harvest
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.rows import MadeRows
 from driftbloom.files.output import atomic
 from driftbloom.files.reading import check_version, opened
 
@@ -64,13 +64,13 @@ class Recorder:
         for path in parts(folder):
             self.done[read_part(path, design, ["run"])["run"].to_numpy()] = True
         self.count = int(self.done.sum())
-        self._held: list[Harvest] = []
+        self._held: list[MadeRows] = []
 
     @property
     def holds_rows(self) -> bool:
         return bool(self._held)
 
-    def add(self, rows: Harvest) -> None:
+    def add(self, rows: MadeRows) -> None:
         if len(rows):
             self._held.append(rows)
             self.count += len(rows)

@@ -5,20 +5,20 @@ from time import monotonic
 
 from dask.system import CPU_COUNT
 
-from driftbloom.experiments import cluster
-from driftbloom.experiments.charts import Chart, default_axes
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.dispatch import dispatch
-from driftbloom.experiments.folder import DIAGRAM, SUMMARY, Recorder, recording
-from driftbloom.experiments.summary import write_summary
-from driftbloom.experiments.tally import Tally
+from driftbloom.experiments.running import cluster
+from driftbloom.experiments.running.dispatch import dispatch
+from driftbloom.experiments.sweeps.charts import Chart, default_axes
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.folder import DIAGRAM, SUMMARY, Recorder, recording
+from driftbloom.experiments.sweeps.run_table import RunTable
+from driftbloom.experiments.sweeps.summary import write_summary
 from driftbloom.files.output import atomic
 from driftbloom.progress import Progress
 
 FLUSH_SECONDS = 0.6  # with the time that a task may hold a row, this puts it on disk within 2 s
 
 
-def conduct(design: Design, folder: Path, scheduler: str | None, workers: int | None, progress: Progress) -> None:
+def execute(design: Design, folder: Path, scheduler: str | None, workers: int | None, progress: Progress) -> None:
     with recording(folder, design) as recorder:
         progress(recorder.count, design.runs)
         if left := design.runs - recorder.count:
@@ -50,10 +50,12 @@ def _record(connected: cluster.Cluster, recorder: Recorder, progress: Progress) 
 
 
 def _report(folder: Path) -> None:
-    from driftbloom.experiments.diagram import draw  # Matplotlib's figures are slow to load, and can wait until now
+    from driftbloom.experiments.sweeps.diagram import (
+        draw,
+    )  # Matplotlib's figures are slow to load, and can wait until now
 
-    tally = Tally(folder)
+    run_table = RunTable(folder)
     with atomic(folder / SUMMARY) as file:
-        write_summary(tally, file)
+        write_summary(run_table, file)
     with atomic(folder / DIAGRAM) as file:
-        draw(Chart(tally, *default_axes(tally.design)), file)
+        draw(Chart(run_table, *default_axes(run_table.design)), file)

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from driftbloom.errors import BadInput
-from driftbloom.experiments.design import Design
+from driftbloom.experiments.sweeps.design import Design
 from driftbloom.observers.measures import measure, measures_of
 from driftbloom.progress import Progress
 from driftbloom.systems.protocol import System
@@ -71,7 +71,7 @@ def row(design: Design, run: int, progress: Progress | None = None) -> Row:
 @cache
 def build() -> str:
     """The package's version, and a digest of the code that decides a row, since many commits share one version."""
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    package, digest = Path(__file__).parents[2], hashlib.sha256()
     for folder in ("compiler", "lattice", "systems", "runs", "observers", "experiments"):
         for path in sorted((package / folder).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())
@@ -83,7 +83,7 @@ def mismatch(worker: str, theirs: str, ours: str) -> BadInput:
 
 
 @dataclass(frozen=True)
-class Harvest:
+class MadeRows:
     """The rows of the first runs of a task, by column, and the time that they took."""
 
     columns: dict[str, list[Any]]
@@ -97,7 +97,7 @@ class _GiveUp(Exception):
     pass
 
 
-def harvest(design_json: str, runs: range, expected: str | None, unwanted: Callable[[], bool]) -> Harvest:
+def make_rows(design_json: str, runs: range, expected: str | None, unwanted: Callable[[], bool]) -> MadeRows:
     """Make runs in order for about `TASK_SECONDS`: at least one, unless the task is no longer wanted."""
     if expected not in (None, build()):
         raise mismatch("A worker that joined late", build(), str(expected))
@@ -117,7 +117,7 @@ def harvest(design_json: str, runs: range, expected: str | None, unwanted: Calla
         finished.append(monotonic())
         if finished[-1] - began > TASK_SECONDS:
             break
-    return Harvest({name: [it[name] for it in rows] for name in (rows[0] if rows else ())}, monotonic() - began)
+    return MadeRows({name: [it[name] for it in rows] for name in (rows[0] if rows else ())}, monotonic() - began)
 
 
 @lru_cache(maxsize=4)

@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from driftbloom.experiments.tally import Tally
+from driftbloom.experiments.sweeps.run_table import RunTable
 
 POINTS_AT_ONCE = 4096
 
 
-def write_summary(tally: Tally, file: BinaryIO) -> None:
-    design = tally.design
-    done = tally.done.reshape(design.replicates, design.points)
+def write_summary(run_table: RunTable, file: BinaryIO) -> None:
+    design = run_table.design
+    done = run_table.done.reshape(design.replicates, design.points)
     for first in range(0, design.points, POINTS_AT_ONCE):
         points = range(design.points)[first : first + POINTS_AT_ONCE]
         replicates, groups = np.nonzero(done[:, points.start : points.stop])
@@ -21,7 +21,9 @@ def write_summary(tally: Tally, file: BinaryIO) -> None:
         settings = [design.varied(point) for point in points]
         columns = {axis.name: pa.array([it[axis.name] for it in settings]) for axis in design.axes}
         columns |= {"point": pa.array(points), "runs": pa.array(sizes)}
-        for name in tally.quantities:
-            for suffix, values in zip(("", "_low", "_high"), tally.estimate(name, runs, groups, sizes), strict=True):
+        for name in run_table.quantities:
+            for suffix, values in zip(
+                ("", "_low", "_high"), run_table.estimate(name, runs, groups, sizes), strict=True
+            ):
                 columns[name + suffix] = pa.array(values, mask=np.isnan(values))
         pyarrow.csv.write_csv(pa.table(columns), file, pyarrow.csv.WriteOptions(include_header=first == 0))

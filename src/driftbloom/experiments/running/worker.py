@@ -1,4 +1,4 @@
-"""One worker of the local cluster: `python -m driftbloom.experiments.worker ADDRESS FOLDER PRESET`.
+"""One worker of the local cluster: `python -m driftbloom.experiments.running.worker ADDRESS FOLDER PRESET`.
 
 It is a program of its own, so a user's script is not imported again and needs no `__main__` guard.
 """
@@ -15,8 +15,8 @@ import dask.config
 import locket
 from distributed import Worker
 
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.rows import row
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.rows import row
 
 LOOPBACK = "127.0.0.1"
 KEYS = "keys"  # the file in FOLDER that lets a worker join

@@ -20,8 +20,8 @@ from distributed.comm import get_address_host_port
 from distributed.utils import silence_logging_cmgr
 
 from driftbloom.errors import BadInput
-from driftbloom.experiments import worker
-from driftbloom.experiments.rows import build, mismatch
+from driftbloom.experiments.running import worker
+from driftbloom.experiments.sweeps.rows import build, mismatch
 from driftbloom.runs.interrupts import uninterrupted
 from driftbloom.systems.protocol import System
 

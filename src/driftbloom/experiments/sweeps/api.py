@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from driftbloom.errors import BadInput
-from driftbloom.experiments.design import Design
+from driftbloom.experiments.sweeps.design import Design
 from driftbloom.extras import need
 from driftbloom.files import scenarios, sources
 from driftbloom.files.output import FilePath
@@ -17,7 +17,7 @@ from driftbloom.runs.arguments import whole
 from driftbloom.runs.scenario import Scenario
 
 if TYPE_CHECKING:
-    from driftbloom.experiments.results import Results
+    from driftbloom.experiments.sweeps.results import Results
 
 MOST_WORKERS = 1024
 
@@ -43,10 +43,10 @@ def sweep(
             raise BadInput("workers is for the local cluster. A scheduler has workers of its own.")
     for module in ("distributed", "cryptography", "pyarrow", "matplotlib"):
         need(module, "sweeps")
-    from driftbloom.experiments.conduct import conduct
+    from driftbloom.experiments.sweeps.execute import execute
 
     with progress_bar("Sweeping", progress) as report:
-        conduct(checked, _expanded(out), scheduler, workers, report)
+        execute(checked, _expanded(out), scheduler, workers, report)
     return read_sweep(out)
 
 
@@ -54,7 +54,7 @@ def read_sweep(folder: FilePath) -> Results:
     """The results in a sweep's folder."""
     for module in ("pyarrow", "locket"):
         need(module, "sweeps")
-    from driftbloom.experiments.results import Results
+    from driftbloom.experiments.sweeps.results import Results
 
     return Results(_expanded(folder))
 

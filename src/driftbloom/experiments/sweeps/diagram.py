@@ -8,8 +8,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
-from driftbloom.experiments.charts import Bands, Chart
-from driftbloom.experiments.tally import OUTCOMES
+from driftbloom.experiments.sweeps.charts import Bands, Chart
+from driftbloom.experiments.sweeps.run_table import OUTCOMES
 
 OUTCOME = "outcome"  # beside the quantities: the most common one in each cell
 PANELS = (OUTCOME, "mean_density", "mean_activity", "mean_clustering")
@@ -27,7 +27,7 @@ def draw(chart: Chart, file: BinaryIO, panels: Sequence[str] = PANELS) -> None:
             _outcomes(axes, chart)
         else:
             (_line if chart.y.name is None else _heat)(axes, chart, name)
-            axes.set_title(chart.tally.quantities[name].label, loc="left")
+            axes.set_title(chart.run_table.quantities[name].label, loc="left")
         _ticks(axes.xaxis, chart.x)
         if chart.y.name is not None:
             _ticks(axes.yaxis, chart.y)
@@ -36,7 +36,7 @@ def draw(chart: Chart, file: BinaryIO, panels: Sequence[str] = PANELS) -> None:
 
 
 def _caption(chart: Chart) -> str:
-    design = chart.tally.design
+    design = chart.run_table.design
     fewest, most = chart.sizes.min(), chart.sizes.max()
     facts = [
         f"{design.system.title}: {design.steps:,} Steps, means from generation {design.measure_from:,}",

@@ -14,9 +14,9 @@ from distributed import KilledWorker, get_worker
 from distributed.worker import thread_state
 
 from driftbloom.errors import BadInput
-from driftbloom.experiments.cluster import Cluster, SweepFailed
-from driftbloom.experiments.design import Design
-from driftbloom.experiments.rows import TASK_SECONDS, Harvest, harvest
+from driftbloom.experiments.running.cluster import Cluster, SweepFailed
+from driftbloom.experiments.sweeps.design import Design
+from driftbloom.experiments.sweeps.rows import TASK_SECONDS, MadeRows, make_rows
 from driftbloom.lattice.geometry import Array
 
 TASKS_PER_THREAD = 2  # one running and one waiting, so that a worker never waits for the client
@@ -24,10 +24,10 @@ TICK_SECONDS = 0.1
 CENSUS_SECONDS = 1.0
 
 
-def task(design_json: str, runs: range, build: str | None) -> Harvest:
+def task(design_json: str, runs: range, build: str | None) -> MadeRows:
     """Dask cannot stop a running task, so a long run looks for itself whether its client has gone."""
     state = get_worker().state.tasks.get(thread_state.key)
-    return harvest(design_json, runs, build, lambda: state is not None and state.state == "cancelled")
+    return make_rows(design_json, runs, build, lambda: state is not None and state.state == "cancelled")
 
 
 class Backlog:
@@ -53,7 +53,7 @@ class Backlog:
             self._count += len(runs)
 
 
-def dispatch(cluster: Cluster, design: Design, done: Array) -> Iterator[Harvest | None]:
+def dispatch(cluster: Cluster, design: Design, done: Array) -> Iterator[MadeRows | None]:
     """Yield the rows of every run that is not done, each exactly once, and None whenever a tick passes without any.
 
     Dask runs the task of a lost worker again. Only this loop sees results, and it sees one for each task.
@@ -81,9 +81,9 @@ def dispatch(cluster: Cluster, design: Design, done: Array) -> Iterator[Harvest 
         yield rows
 
 
-def _result(future: Any, runs: range) -> Harvest:
+def _result(future: Any, runs: range) -> MadeRows:
     try:
-        rows: Harvest = future.result()
+        rows: MadeRows = future.result()
     except BadInput:
         raise
     except KilledWorker:

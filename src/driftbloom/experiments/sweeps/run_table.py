@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from driftbloom.errors import unknown
-from driftbloom.experiments import intervals
-from driftbloom.experiments.axes import Axis, Span
-from driftbloom.experiments.folder import parts, read_design, read_part
-from driftbloom.experiments.rows import Quantity, quantities
+from driftbloom.experiments.sweeps import intervals
+from driftbloom.experiments.sweeps.axes import Axis, Span
+from driftbloom.experiments.sweeps.folder import parts, read_design, read_part
+from driftbloom.experiments.sweeps.rows import Quantity, quantities
 from driftbloom.lattice.geometry import Array
 from driftbloom.runs.outcome import Outcome
 from driftbloom.systems.protocol import System
@@ -27,7 +27,7 @@ def all_quantities(system: System) -> dict[str, Quantity]:
     return {it.name: it for it in (*quantities(system), *shares)}
 
 
-class Tally:
+class RunTable:
     def __init__(self, folder: Path) -> None:
         self.folder, self.design = folder, read_design(folder)
         runs, measured = self.design.runs, quantities(self.design.system)

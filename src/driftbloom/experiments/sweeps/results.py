@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from driftbloom.errors import BadInput, quoted
-from driftbloom.experiments.charts import Chart, default_axes
-from driftbloom.experiments.folder import DIAGRAM, RUNS, SUMMARY, parts, read_design
-from driftbloom.experiments.tally import Tally
+from driftbloom.experiments.sweeps.charts import Chart, default_axes
+from driftbloom.experiments.sweeps.folder import DIAGRAM, RUNS, SUMMARY, parts, read_design
+from driftbloom.experiments.sweeps.run_table import RunTable
 from driftbloom.extras import need
 from driftbloom.files import links, output
 from driftbloom.world import World
@@ -44,19 +44,19 @@ class Results:
     ) -> None:
         """Write a phase diagram as a PNG: of one measure, or of the usual four panels."""
         need("matplotlib", "sweeps")
-        from driftbloom.experiments.diagram import PANELS, draw
+        from driftbloom.experiments.sweeps.diagram import PANELS, draw
 
         if Path(path).suffix.lower() != ".png":
             raise BadInput(f"A phase diagram is a .png file, not {path}.")
         others = [name for name in default_axes(self.design) if name is None or name not in (x, y)]
         x, y = x or others.pop(0), y or others.pop(0)
-        self._tally.refresh()
+        self._run_table.refresh()
         with output.atomic(path) as file:
-            draw(Chart(self._tally, x, y), file, [measure] if measure else PANELS)
+            draw(Chart(self._run_table, x, y), file, [measure] if measure else PANELS)
 
     @cached_property
-    def _tally(self) -> Tally:
-        return Tally(self.folder)
+    def _run_table(self) -> RunTable:
+        return RunTable(self.folder)
 
     def __str__(self) -> str:
         runs = "1 run" if self.design.runs == 1 else f"{self.design.runs:,} runs"

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from driftbloom.errors import BadInput, unknown
-from driftbloom.experiments.axes import Axis, read_axis, setting
+from driftbloom.experiments.sweeps.axes import Axis, read_axis, setting
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.recipe import Recipe
