@@ -157,8 +157,8 @@ class World:
         """Replay a link up to its moment. To cancel, raise in `progress`."""
         return cls.from_recipe(links.decode(text), history=history, progress=progress)
 
-    def link(self, base: str = links.DEFAULT_BASE) -> str:
-        """An address that holds the whole recipe. Any lab opens it, whatever `base` it names."""
+    def link(self, base: str | None = None) -> str:
+        """An address that holds the whole recipe. Any lab opens it. `base` defaults to DRIFTBLOOM_SITE, if set."""
         return links.link(self.recipe, base)
 
     def export(self, path: FilePath, progress: Progress | None = None) -> None:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from driftbloom import BadInput, World
 from driftbloom.files import links
+from driftbloom.files.sources import identify
 from tests.files.worlds import PRESETS, assert_same_run, eventful, link_of, payload_of
 
 
@@ -42,12 +43,62 @@ def test_a_link_leaves_out_what_could_be_a_token():
         lambda link: f"<{link}>",
         lambda link: f"Look at [this]({link}).",
         lambda link: link.partition("#")[2],
+        lambda link: f"[{link}]({link})",
+        lambda link: f"[{link[:60]}…]({link})",
+        lambda link: f"<{link}|{link[:60]}>",
+        lambda link: f'<a href="{link}">{link[:50]}<wbr>{link[50:]}</a>',
+        lambda link: f"`{link}`",
+        lambda link: f"```\n{link}\n```",
+        lambda link: f"**_{link}_**",
+        lambda link: f"“{link}”",
+        lambda link: f"\u2068«\xa0{link}\xa0»\u2069",
+        lambda link: f"Wow!\nThe best is {link} and that is the end.\n\n-- \nSee https://example.org/#top",
+        lambda link: f"size=160 is good: {link.partition('#')[2]} (100% sure)",
+        lambda link: f"#2 of 3: {link}",
+        lambda link: link.replace("#", "%23"),
+        lambda link: f"https://filter.example/?url={quote(quote(link, safe=''), safe='')}&data=05%7C01",
+        lambda link: "&gt; " + "<br>\n&gt; ".join(textwrap.wrap(link, 60)),
+        lambda link: "| " + "\n| ".join(textwrap.wrap(link, 60)),
+        lambda link: "=\r\n".join(textwrap.wrap(link, 75)),
+        lambda link: link.replace("_", r"\_").replace("-", r"\-").replace(".", r"\."),
+        lambda link: link.replace("-", "\u2011"),
+        lambda link: f"system       Orbital Bloom, 24x24\ngeneration   10\nlink         {link}\n",
+        lambda link: json.dumps({"system": "orbital-bloom", "link": link}, indent=2),
         lambda link: "https://elsewhere.example/lab?x=1#" + link.partition("#")[2],
     ],
 )
-def test_a_link_survives_pasting(pasted):
-    assert links.looks_like_link(pasted(sample()))
-    assert links.link(links.decode(pasted(sample()))) == sample()
+def test_a_link_survives_pasting(pasted, tmp_path):
+    text = pasted(sample())
+    assert links.link(links.decode(text)) == links.link(identify(text.encode())) == sample()
+    (tmp_path / "mail.txt").write_text(text, encoding="utf-8")
+    assert World.open(text).link() == World.open(tmp_path / "mail.txt").link() == sample()
+
+
+def test_two_different_links_are_ambiguous():
+    with pytest.raises(BadInput, match="2 different links"):
+        links.decode(f"{sample()} or {World.from_preset('foam').link()}")
+
+
+@pytest.mark.parametrize(
+    ("value", "base"),
+    [
+        ("", links.DEFAULT_BASE),
+        ("https://example.org", "https://example.org/"),
+        (" https://me:secret@example.org/my/lab/?token=1#top ", "https://example.org/my/lab/"),
+    ],
+)
+def test_links_point_to_the_published_lab(value, base, monkeypatch):
+    monkeypatch.setenv("DRIFTBLOOM_SITE", value)
+    world = World.from_preset("foam", size=20)
+    assert world.link().partition("#")[0] == base
+    assert world.link("http://other.example/").startswith("http://other.example/#dbw1.")
+
+
+@pytest.mark.parametrize("value", ["example.org/lab", "ftp://example.org", "https://", "http://a b", "http://a:b/"])
+def test_a_site_that_is_no_web_address(value, monkeypatch):
+    monkeypatch.setenv("DRIFTBLOOM_SITE", value)
+    with pytest.raises(BadInput, match="DRIFTBLOOM_SITE must be a web address"):
+        links.site()
 
 
 def test_every_cut_is_noticed():

@@ -9,6 +9,7 @@ import pytest
 
 from driftbloom import BadInput, World, read_pattern
 from driftbloom.files.scenarios import parse_scenario, scenario_toml
+from driftbloom.files.sources import identify
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.registry import presets
 from tests.files.worlds import PRESETS, eventful
@@ -78,6 +79,30 @@ def test_a_bad_scenario_names_the_file_and_the_cause(data, words, tmp_path):
 def test_a_source_that_is_not_there(source, words):
     with pytest.raises(BadInput, match=words):
         World.open(source)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("#C LINK\nx = 3, y = 3\nbo$2bo$3o!", "Pattern"),
+        ("x = 3, y = 3\rbo$2bo$3o!\rFrom LINK", "Pattern"),
+        ("#C https://example.org\nbo$2bo$3o! LINK", "Pattern"),
+        ("!LINK\n.O.\nOOO", "Pattern"),
+        ("#Life 1.06\n#D LINK\n0 0\n1 1", "Pattern"),
+        ("# LINK\n[rules]\nstride = 2", "Scenario"),
+        ("\ufeffsystem = 'drifting-chains'  # LINK", "Scenario"),
+        ("world.size = 20 # LINK", "Scenario"),
+        ("[world](LINK)", "Recipe"),
+    ],
+)
+@pytest.mark.parametrize("name", ["", "notes.txt", "misnamed.rle"])
+def test_the_content_tells_what_a_text_is(text, kind, name):
+    link = (FIXTURES / "bloom-1.link").read_text().strip()
+    assert type(identify(text.replace("LINK", link).encode(), name)).__name__ == kind
+
+
+def test_a_saved_world_needs_no_name():
+    assert identify((FIXTURES / "bloom-1.dbw").read_bytes()).fingerprint == KEPT["bloom-1.dbw"]
 
 
 def test_a_file_cannot_shadow_a_preset(tmp_path, monkeypatch):

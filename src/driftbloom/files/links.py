@@ -1,9 +1,12 @@
 """Links: a whole recipe in a URL's fragment, which browsers send to no server. docs/files.md has the format."""
 
 import base64
+import html
 import json
+import os
 import re
 import zlib
+from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
@@ -17,16 +20,41 @@ VERSION = 1
 DEFAULT_BASE = "http://127.0.0.1:8765/"
 MAX_LENGTH = 100_000  # of the fragment: it fits a browser's address bar, and one argument of a Unix command
 MAX_UNPACKED = 16 * MB
-MAX_PASTED = 4 * MAX_LENGTH  # room for the address, wrapping and percent-encoding
+MAX_PASTED = 10 * MAX_LENGTH  # room for wrapping, percent-encoding, a second copy as the label, and a letter around it
 # A closing word tells a cut link from an altered one, and keeps chat programs from dropping a last `-` or `_`.
 END = ".end"
-_START = re.compile(r"(?:^[<(\"']*|#)dbw([0-9]{1,9})\.")
+_ALTERED = "This link is damaged: part of it was altered or lost, so its checksum does not match."
+# Without its `#`, a start counts only before more data than a file's extension has, so that `dbw1.toml` is no link.
+_FRAGMENT = re.compile(r"(?:(?<=#)|(?=dbw[0-9]{1,9}\.[\w-]{16}))(?=dbw([0-9]{1,9})\.([\w-]*+)(\.end)?)", re.ASCII)
+# What lands inside a link: line breaks, with mail's `=` before them and quoting after; Markdown's and JSON's escapes;
+# and invisible marks for breaking a line or setting its direction.
+_NOISE = re.compile(r"=\r?\n|<(?:wbr|br) ?/?>|\\[nr]|[\s>|\\\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_ENTITY = re.compile(r"&#?\w{1,8};")
+# Editors set `--` as a dash, and keep a line from breaking with a hyphen of their own.
+_DASHES = str.maketrans({"\u2010": "-", "\u2011": "-", "\u2013": "--", "\u2014": "--"})
 
 
-def link(recipe: Recipe, base: str = DEFAULT_BASE) -> str:
-    """The base loses its query, fragment and password, where a server's token would be."""
-    parts = urlsplit(base)
-    return f"{parts._replace(netloc=parts.netloc.rpartition('@')[2], query='', fragment='').geturl()}#{encode(recipe)}"
+def site() -> str | None:
+    """The address in DRIFTBLOOM_SITE: a published lab, which links then point to."""
+    if not (address := os.environ.get("DRIFTBLOOM_SITE", "").strip()):
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", address):
+            return _without_secrets(parts._replace(path=parts.path or "/").geturl())
+    raise BadInput(f"DRIFTBLOOM_SITE must be a web address, such as https://example.org/lab/, not {address!r}.")
+
+
+def link(recipe: Recipe, base: str | None = None) -> str:
+    """With no base, it points to the published lab if there is one, and else to the one on this machine."""
+    address = (site() or DEFAULT_BASE) if base is None else _without_secrets(base)
+    return f"{address}#{encode(recipe)}"
+
+
+def _without_secrets(address: str) -> str:
+    """A server's token would be in the query, the fragment or the password."""
+    parts = urlsplit(address)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
 def encode(recipe: Recipe) -> str:
@@ -47,13 +75,39 @@ def encode(recipe: Recipe) -> str:
 
 
 def looks_like_link(text: str) -> bool:
-    text = _tidy(text[:MAX_PASTED])
-    return bool(_START.search(text) or re.match(r"#|<?https?://", text, re.IGNORECASE))
+    """Whether `find` is the one to ask: the text holds the start of a link, or is some other web address."""
+    text = _unwrapped(text[:MAX_PASTED])
+    return bool(_FRAGMENT.search(text) or re.match(r"#\w*$|\W*https?://", text, re.IGNORECASE))
+
+
+def find(text: str) -> str:
+    """The fragment of the one whole link in a text, however mail and chat programs have wrapped it.
+
+    The checksum tells which is whole, so a shortened copy that serves as its label does no harm.
+    """
+    too_long = BadInput(f"This link is too long: a link holds at most {MAX_LENGTH:,} characters.")
+    if len(text) > MAX_PASTED:
+        raise too_long
+    text = _unwrapped(text)
+    if not (starts := list(_FRAGMENT.finditer(text))):
+        raise BadInput("This is not a Driftbloom link, or it is cut short: it has no part that starts with '#dbw1.'.")
+    if any(len(it[2]) > MAX_LENGTH for it in starts):
+        raise too_long
+    whole = {(int(it[1]), it[2]) for it in starts if it[3] and _packed(it[2])}
+    if len(whole) > 1:
+        raise BadInput(f"This text holds {len(whole)} different links. Give one of them.")
+    version, body = whole.pop() if whole else (int(starts[0][1]), "")
+    check_version("link", version, VERSION)
+    if body:
+        return f"dbw{version}.{body}{END}"
+    if END in text[starts[0].start() :]:
+        raise BadInput(_ALTERED)
+    raise BadInput(f"This link is cut short: a whole one ends in '{END}'. Copy all of it.")
 
 
 def decode(text: str) -> Recipe:
-    """The recipe in a link or a bare fragment, however it was wrapped or percent-encoded on its way."""
-    payload = _payload(text)
+    """The recipe of the link, or the bare fragment, that `find` finds in a text."""
+    payload = _payload(find(text))
     head, _, rest = payload.partition(b"\n")
     facts, columns, offset = recipes.parse_facts(head), {}, 0
     lengths = recipes.column_lengths(facts)
@@ -65,41 +119,29 @@ def decode(text: str) -> Recipe:
     return recipes.restore(facts, columns)
 
 
-def _payload(text: str) -> bytes:
-    too_long = BadInput(f"This link is too long: a link holds at most {MAX_LENGTH:,} characters.")
-    if len(text) > MAX_PASTED:
-        raise too_long
-    text = _tidy(text)
-    if not (start := _START.search(text)):
-        raise BadInput("This is not a Driftbloom link, or it is cut short: it has no part that starts with '#dbw1.'.")
-    check_version("link", int(start[1]), VERSION)
-    body, end, after = text[start.end() :].rpartition(END)
-    if len(text) - start.end() > MAX_LENGTH:
-        raise too_long
-    if not end:
-        raise BadInput(f"This link is cut short: a whole one ends in '{END}'. Copy all of it.")
-    altered = BadInput("This link is damaged: part of it was altered or lost, so its checksum does not match.")
-    if after.strip(".,;:!?)]>\"'") or not re.fullmatch(r"[A-Za-z0-9_-]+", body) or len(body) % 4 == 1:
-        raise altered
-    data = base64.urlsafe_b64decode(body + "==")
-    if data[:4] != _checksum(data[4:]):
-        raise altered
+def _payload(fragment: str) -> bytes:
     unpacker = zlib.decompressobj()
     try:
-        payload = unpacker.decompress(data[4:], MAX_UNPACKED + 1)
+        payload = unpacker.decompress(_packed(fragment.split(".")[1]), MAX_UNPACKED + 1)
     except zlib.error:
-        raise altered from None
+        raise BadInput(_ALTERED) from None
     if len(payload) > MAX_UNPACKED:
         raise BadInput(f"This link unpacks to more than the limit of {MAX_UNPACKED // MB} MB.")
     if not unpacker.eof:
-        raise altered
+        raise BadInput(_ALTERED)
     return payload
 
 
-def _tidy(text: str) -> str:
-    """Undo what mail and chat do: wrapping, quoting with `>`, invisible break points and percent-encoding."""
-    noise = r"[\s>\u00ad\u200b\ufeff]+"
-    return re.sub(noise, "", unquote(re.sub(noise, "", text)))
+def _packed(body: str) -> bytes:
+    """The zlib stream, or nothing if it does not match its checksum."""
+    data = b"" if len(body) % 4 == 1 else base64.urlsafe_b64decode(body + "==")
+    return data[4:] if data[:4] == _checksum(data[4:]) else b""
+
+
+def _unwrapped(text: str) -> str:
+    for _ in range(3):  # each redirector or mail filter on the way encodes it once more
+        text = unquote(_NOISE.sub("", _ENTITY.sub(lambda it: html.unescape(it[0]), text)))
+    return _NOISE.sub("", text).translate(_DASHES)
 
 
 def _checksum(data: bytes) -> bytes:

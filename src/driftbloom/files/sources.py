@@ -1,6 +1,8 @@
-"""What a SOURCE names: a preset, a scenario file, a saved world or a link."""
+"""What a file or a text is, and what a SOURCE names: a preset, a scenario file, a saved world or a link."""
 
+import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +10,48 @@ from pathlib import Path
 from driftbloom.errors import BadInput
 from driftbloom.files import links, patterns, saved, scenarios
 from driftbloom.files.output import FilePath
+from driftbloom.files.patterns import Pattern
 from driftbloom.files.reading import opened
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.registry import presets
+
+_ZIP = saved.MAGIC + b"\3\4"
+# A line that only a scenario has.
+_SCENARIO = re.compile(
+    r"""^[ \t]*+(?:
+        \#\ Driftbloom\ scenario,
+        | ["']?system["']?[ \t]*=[ \t]*["']
+        | (?:world|rules)[ \t]*(?:=[ \t]*\{|\.\w+[ \t]*=)
+        | \[[ \t]*(?:world|rules)[ \t]*\][ \t]*(?:\#|$)
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+# The start of any other TOML, which is best refused in a scenario's terms. RLE's header has x, y and rule.
+_TOML = re.compile(r"""\s*+(?:(?!(?:x|y|rule)\b)[\w."'-]+[ \t]*=|\[(?!M2\])[\w. "'-]+\])""", re.IGNORECASE)
+# Any words may follow the closing `!` of RLE, a link among them.
+_RLE = re.compile(r"^[ \t]*+x[ \t]*=[ \t]*\d+[ \t]*,[ \t]*y[ \t]*=|\A[\s\d.A-Xbo]*+\$[\s\d.A-Xbo$]*+!", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*+(?:#(?!dbw\d)|!(?!\[)).*", re.MULTILINE)
+
+
+def identify(data: bytes, name: str = "") -> saved.Saved | Recipe | Scenario | Pattern:
+    """Read a file or a pasted text as what it is. The content tells, and the name only settles a doubt."""
+    suffix = Path(name).suffix.lower()
+    if data.startswith(_ZIP):
+        return saved.read(io.BytesIO(data))
+    text = "\n".join(data[: links.MAX_PASTED].decode("utf-8-sig", errors="replace").splitlines())
+    content = _COMMENT.sub("", text)
+    if suffix == ".toml" or _SCENARIO.search(text):
+        return scenarios.parse_scenario(data)
+    # A link in a comment only says where a pattern came from.
+    outside = content if content.strip() or suffix in patterns.SUFFIXES else text
+    if not _RLE.search(content) and links.looks_like_link(outside):
+        return links.decode(data.decode("utf-8-sig", errors="replace"))
+    if suffix == ".dbw":
+        return saved.read(io.BytesIO(data))
+    if _TOML.match(content) and not _RLE.search(content):
+        return scenarios.parse_scenario(data)
+    return patterns.parse_pattern(data)
 
 
 @contextmanager
@@ -24,16 +64,11 @@ def resolved(source: FilePath) -> Iterator[Scenario | Recipe | saved.Saved]:
         if not set(source) & {".", "/", os.sep}:
             yield Scenario.from_preset(source)
             return
-    suffix = Path(source).suffix.lower()
-    found: Scenario | Recipe
     with opened(source) as file:
-        data = file.read(scenarios.MAX_BYTES + 1)
-        if data.startswith(saved.MAGIC) or suffix == ".dbw":
-            yield saved.read(file)
+        if (start := file.read(len(_ZIP))) == _ZIP:
+            yield saved.read(file)  # from the open file, so that a large world is never in memory twice
             return
-        if suffix in patterns.SUFFIXES:
+        found = identify(start + file.read(patterns.MAX_BYTES), os.fspath(source))
+        if isinstance(found, Pattern):
             raise BadInput(f"A pattern has no rules of its own. Name a preset, and add --pattern {source}.")
-        text = data.decode("utf-8-sig", errors="replace")
-        holds_link = suffix != ".toml" and text.lstrip().startswith(("http", "#dbw", "dbw"))
-        found = links.decode(text) if holds_link else scenarios.parse_scenario(data)
     yield found
