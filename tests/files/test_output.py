@@ -1,5 +1,6 @@
 import errno
 import os
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,18 @@ def test_a_write_goes_through_a_link_and_keeps_the_mode(tmp_path):
         file.write(b"new")
     assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o600)
     assert same_file(real, link)
+
+
+def test_a_finished_draft_outlives_a_failed_rename(tmp_path, monkeypatch):
+    def refuse(*paths):
+        raise PermissionError(errno.EACCES, "In use")
+
+    path = tmp_path / "run.dbw"
+    path.write_bytes(b"old")
+    monkeypatch.setattr(os, "replace", refuse)
+    with pytest.raises(BadInput, match="In use") as caught, atomic(path) as file:
+        file.write(b"new")
+    assert (path.read_bytes(), Path(str(caught.value).partition("kept as ")[2]).read_bytes()) == (b"old", b"new")
 
 
 def test_the_early_check_leaves_nothing(tmp_path):

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from driftbloom import BadInput, read_pattern
+from driftbloom import BadInput, World, read_pattern
 from driftbloom.files import patterns
 from driftbloom.files.patterns import parse_pattern, rle, run_length
+from driftbloom.files.patterns.pattern import crop, live_box
 
 HOOK = ".OO. O... .... O..O"
 FORMS = {
@@ -34,6 +35,11 @@ FORMS = {
     "spaced out": ". o o .\no . . .\n. . . .\no . . o\n",
     "Life 1.05": "#Life 1.05\n#D Hook\n#N\n#P -5 -2\n.**\n*\n\n#P -5 1\n*\n#P -3 0\n.\n\n.*\n",
     "Life 1.05, bare #P": "#Life 1.05\n#R 23/3\n#P\n.**\n*\n.\n*..*\n",
+    "dblife": '! "hook" (cells 5)\n2k3h@!\n2.2O\n.O\n! a note\n\n.O2.O\n',
+    "macrocell": "[M2] (golly 3.3)\n$$$$$$.......*$......*$\n$$$$$$*$\n$......*$\n$.*$\n4 1 2 3 4\n5 0 0 5 0\n",
+    "macrocell, far out": "[M2]\n.**$*$$*..*$\n" + "".join(f"{n + 3} 0 0 0 {n}\n" for n in range(1, 90)),
+    "macrocell, states": "[M2]\n#R LifeHistory\n1 2 1 3 4\n1 5 0 0 0\n1 0 0 1 0\n1 0 2 0 1\n2 1 2 3 4\n",
+    "MCell": "#MCell 4.20\n#GAME Generations\n#D x = 1!\n#L .AbC$B\n#L 2$A2.X\n",
     "Life 1.06": "#Life 1.06\n0 -7\n1 -7\n-1 -6\n\n-1 -4\n+2\t-4\n0 -7",
 }
 SAVINGS = {
@@ -70,7 +76,14 @@ def test_the_content_tells_the_format(tmp_path):
         (b"Dear all,\nhello!", "Line 1, 'Dear all,', is not the start of a pattern"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("x = 1, y = 1\no!".encode("utf-16"), "save it as UTF-8"),
-        (b"[M2] (golly 3.3)\n", "macrocell"),
+        (b"[M2] (golly 3.3)\n", "macrocell file is cut short"),
+        (b"[M2]\n*$\n.*$\n", "macrocell file is cut short"),
+        (b"[M2]\n*$\n4 1 2 0 0\n", "Line 3.*earlier nodes of level 3"),
+        (b"[M2]\n*$\n4 1 1\n", "Line 3.*four node numbers"),
+        (b"[M2]\n*$\n" + b"".join(b"%d %d 0 0 %d\n" % (n + 3, n, n) for n in range(1, 40)), "of 4398046511097x"),
+        (b"1k1h@!\n3O\n2.O3\n", "Line 3.*dblife"),
+        (b"#MCell 4.00\n#L 3A$\n#L 2?\n", "Line 3 has '\\?'"),
+        (b"#N Hook\nx", "cut short"),
         (b"#C\nx = 3, y = 3\nbo$\n2k!", "Line 4 has 'k'"),
         (b"x = 3, y = 3\n", "cut short"),
         (b"x = 3, y = 3\nbo$2", "cut short"),
@@ -118,7 +131,7 @@ def test_our_rle_keeps_headings_in_the_form_that_golly_needs(headings, piece):
     box = headings[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1] if len(ys) else np.empty((0, 0))
     assert np.array_equal(pattern.headings, box)
     assert np.array_equal(pattern.cells, box >= 0)
-    header, *body = text.splitlines()[2:]
+    header, *body = text.splitlines()[3:]
     assert header == f"x = {box.shape[1]}, y = {box.shape[0]}, rule = //9"
     assert all(len(line) <= 70 and re.fullmatch(r"(\d*[.A-H$])*!?", line) for line in body)
     assert text.endswith("!\n")
@@ -137,9 +150,69 @@ def test_runs_agree_with_a_plain_reading_wherever_the_pieces_part(runs):
     assert np.array_equal(np.argwhere(cells), expected - expected.min(axis=0, initial=10**9))
 
 
+@pytest.mark.parametrize(("edges", "size"), [("wrap", (2, 2)), ("bounded", (24, 20))])
+def test_a_block_across_the_seams(edges, size, tmp_path):
+    world = World.from_preset("foam", size="20x24", field="empty", edges=edges)
+    for heading, site in enumerate([(19, 23), (0, 23), (19, 0), (0, 0)]):
+        world.paint(*site, heading)
+    world.export(tmp_path / "block.rle")
+    headings = read_pattern(tmp_path / "block.rle").headings
+    assert headings.shape == size
+    assert headings[headings >= 0].tolist() == ([0, 1, 2, 3] if edges == "wrap" else [3, 2, 1, 0])
+
+
+@given(arrays(bool, (5, 7), elements=st.sampled_from([False, False, False, True])).filter(np.any))
+def test_the_live_box_is_the_smallest_on_a_torus(alive):
+    box = live_box(alive, wrap=True)
+    assert crop(alive, *box).sum() == alive.sum()
+    rolled = [live_box(np.roll(alive, (n, n), (0, 1)), wrap=False) for n in range(7)]
+    assert box[2:] == (min(it[2] for it in rolled), min(it[3] for it in rolled))
+
+
+def soup(height, width):
+    return np.random.default_rng(2).integers(-8, 8, (height, width)).clip(-1)
+
+
+def without_length(text):
+    return re.sub("#C Length.*\n", "", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [*(rle(soup(*size)) for size in [(3, 3), (20, 20), (3, 300)]), without_length(rle(soup(20, 20)))],
+    ids=["small", "square", "wide", "no length"],
+)
+def test_an_export_that_is_cut_or_lacks_a_line_is_refused(text):
+    for length in range(len(text) - 1):
+        with pytest.raises(BadInput):
+            parse_pattern(text[:length].encode())
+    lines = text.splitlines(keepends=True)
+    for number, line in enumerate(lines):
+        rest = "".join(lines[:number] + lines[number + 1 :]).encode()
+        if line.startswith("#"):
+            assert np.array_equal(parse_pattern(rest).headings, parse_pattern(text.encode()).headings)
+        else:
+            with pytest.raises(BadInput, match=r"lacks a line|cut short"):
+                parse_pattern(rest)
+
+
+@pytest.mark.parametrize("form", [str, without_length])
+def test_an_export_may_be_edited_or_saved_again(form):
+    headings = soup(20, 20)
+    text = form(rle(headings))
+    comments, older = text[: text.index("x =")], rle(np.where(headings < 4, headings, -1))
+    for edited, population in [
+        (text.replace("!", "$30A!"), (headings >= 0).sum() + 30),
+        (comments + text.removeprefix(comments).replace("H", "."), ((headings >= 0) & (headings < 7)).sum()),
+        (comments + text.removeprefix(comments).replace("\n", " "), (headings >= 0).sum()),
+        (comments + older[older.index("x =") :], ((headings >= 0) & (headings < 4)).sum()),  # Golly keeps comments
+    ]:
+        assert (parse_pattern(edited.encode()).headings >= 0).sum() == population
+
+
 def test_states_are_headings_only_in_our_own_files():
     text = rle(np.array([[2, -1, 5]]))
-    assert parse_pattern(text.partition("\n")[2].encode()).headings is None
+    assert parse_pattern(text[text.index("x =") :].encode()).headings is None
     assert parse_pattern(text.replace("//9", "StarWars").encode()).headings is None
 
 

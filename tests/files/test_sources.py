@@ -47,6 +47,51 @@ def test_every_preset_goes_to_toml_and_back():
         assert parse_scenario(text.encode()) == Scenario.from_mapping(tomllib.loads(text)) == scenario
 
 
+@pytest.mark.parametrize(
+    "text",
+    [*(scenario_toml(Scenario.from_preset(name)) for name in PRESETS), (FIXTURES / "scenario-1.toml").read_text()],
+    ids=[*PRESETS, "no closing line"],
+)
+def test_an_exported_scenario_is_refused_wherever_a_cut_takes_a_setting(text):
+    settings = text.partition("\n\n# End")[0].rstrip()
+    for length in range(len(settings)):
+        with pytest.raises(BadInput):
+            identify(text[:length].encode(), "cut.toml")
+    assert parse_scenario(text.rstrip().replace("\n", "\r\n").encode()) == parse_scenario(text.encode())
+
+
+def test_an_exported_scenario_may_be_edited():
+    new, old = scenario_toml(Scenario.from_preset("archipelago")), (FIXTURES / "scenario-1.toml").read_text()
+    edited = [
+        new.replace("home_rebirth = true\n", ""),
+        new.replace("capacity = 80\n", "") + "capacity = 7",
+        *(text.replace("support = 1\n", "") for text in (new, old)),
+        *(text.partition("[rules]")[0] + "[rules]\ncapacity = 7" for text in (new, old)),
+    ]
+    for text in edited:
+        assert parse_scenario(text.encode()) == Scenario.from_mapping(tomllib.loads(text))
+
+
+@pytest.mark.parametrize(("data", "words"), [(b"", "empty"), (b"Dear all", "'Dear all'"), (b"\x89PNG\0", "binary")])
+def test_a_text_that_is_nothing_known(data, words):
+    with pytest.raises(BadInput, match=f"not a saved world, a scenario, a link or a pattern: .*{words}"):
+        identify(data)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    world = eventful("foam")
+    world.save("~/run.dbw")
+    world.export(Path("~/all.rle"))
+    world.render("~/still.png")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["all.rle", "run.dbw", "still.png"]
+    assert World.load("~/run.dbw").fingerprint == World.open("~/run.dbw").fingerprint == world.fingerprint
+    assert read_pattern("~/all.rle").cells.sum() == world.counts["population"]
+    with pytest.raises(BadInput, match="Cannot read ~nobody-at-all/run"):
+        World.open("~nobody-at-all/run.dbw")
+
+
 def test_a_scenario_saved_on_windows():
     data = b'\xef\xbb\xbf# caf\xe9\r\nsystem = "drifting-chains"\r\n[rules]\r\n\tcapacity = 7\r\n'
     assert parse_scenario(data) == Scenario.from_preset("archipelago").changed({"capacity": 7})
@@ -89,6 +134,8 @@ def test_a_source_that_is_not_there(source, words):
         ("#C https://example.org\nbo$2bo$3o! LINK", "Pattern"),
         ("!LINK\n.O.\nOOO", "Pattern"),
         ("#Life 1.06\n#D LINK\n0 0\n1 1", "Pattern"),
+        ("#MCell 4.00\n#D LINK\n#L 3A", "Pattern"),
+        ("[M2] (golly 3.3)\n#C LINK\n**$", "Pattern"),
         ("# LINK\n[rules]\nstride = 2", "Scenario"),
         ("\ufeffsystem = 'drifting-chains'  # LINK", "Scenario"),
         ("world.size = 20 # LINK", "Scenario"),

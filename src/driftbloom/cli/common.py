@@ -23,7 +23,7 @@ Settings = Annotated[
 ]
 PatternFile = Annotated[
     Path | None,
-    typer.Option("--pattern", metavar="FILE", help="Place an RLE, plaintext or Life 1.05/1.06 pattern in the centre."),
+    typer.Option("--pattern", metavar="FILE", help="Place a pattern, such as an RLE file, in the centre."),
 ]
 At = Annotated[
     int | None, typer.Option("--at", metavar="GENERATION", help="First go to this generation, earlier or later.")

@@ -42,7 +42,7 @@ def writing(file: BinaryIO, suffix: str, history: History) -> Task[None]:
     if suffix == ".dbw":
         yield from saved.writing(file, recipe, engine.snapshot(), engine.previous() if engine.has_evidence else None)
     elif suffix == ".rle":
-        file.write(patterns.rle(engine.snapshot().build("heading")).encode())
+        file.write(patterns.rle(engine.snapshot().build("heading"), engine.layout.wrap).encode())
     elif suffix == ".toml":
         file.write(scenario_toml(Scenario(system, engine.layout, engine.rules)).encode())
     else:

@@ -77,7 +77,7 @@ def encode(recipe: Recipe) -> str:
 def looks_like_link(text: str) -> bool:
     """Whether `find` is the one to ask: the text holds the start of a link, or is some other web address."""
     text = _unwrapped(text[:MAX_PASTED])
-    return bool(_FRAGMENT.search(text) or re.match(r"#\w*$|\W*https?://", text, re.IGNORECASE))
+    return bool(_FRAGMENT.search(text) or re.match(r"#db|\W*https?://", text, re.IGNORECASE))
 
 
 def find(text: str) -> str:

@@ -7,6 +7,7 @@ import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +18,11 @@ FilePath = str | os.PathLike[str]
 
 class CannotWrite(BadInput, OSError):
     """The path is wrong, or the disk is full."""
+
+
+def expanded(path: FilePath) -> Path:
+    """With `~` as the home folder: Python, Windows, quotes and `--out=~/x` all leave that to the program."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises for a name such as ~draft.dbw)
 
 
 def check_writable(path: FilePath) -> None:
@@ -34,7 +40,7 @@ def check_writable(path: FilePath) -> None:
 def atomic(path: FilePath | BinaryIO, draft: Path | None = None) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block succeeds. An open file is passed through.
 
-    Until then it is at `draft`, or else hidden beside `path`.
+    Until then it is at `draft`, or else hidden beside `path`. It stays there if only the last rename fails.
     """
     if not isinstance(path, str | os.PathLike):
         yield path
@@ -42,7 +48,7 @@ def atomic(path: FilePath | BinaryIO, draft: Path | None = None) -> Iterator[Bin
     with reporting(path):
         target = _replaceable(path)
         if target is None:
-            with Path(path).open("wb") as device:
+            with expanded(path).open("wb") as device:
                 yield device
             return
         draft = draft or _draft_beside(target)
@@ -53,9 +59,26 @@ def atomic(path: FilePath | BinaryIO, draft: Path | None = None) -> Iterator[Bin
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
+        try:
+            draft.replace(target)
+        except OSError as error:  # as when another program on Windows holds the target open
+            raise CannotWrite(
+                f"Cannot write {path}: {error.strerror or error}. The finished file is kept as {draft}"
+            ) from None
+
+
+def keep_beside(path: FilePath) -> Path:
+    """Copy a file that is about to lose something to NAME.old.EXT, or NAME.old2.EXT and so on, and say where."""
+    original = expanded(path)
+    copies = (original.with_stem(f"{original.stem}.old{number if number > 1 else ''}") for number in count(1))
+    copy = next(it for it in copies if not os.path.lexists(it))
+    with atomic(copy) as file, original.open("rb") as source:
+        shutil.copymode(original, file.name)
+        shutil.copyfileobj(source, file)
+    return copy
 
 
 @contextmanager
@@ -79,7 +102,7 @@ def same_file(first: FilePath, second: FilePath) -> bool:
 
 
 def _real(path: FilePath) -> Path:
-    return Path(os.path.realpath(path))
+    return Path(os.path.realpath(expanded(path)))
 
 
 def _replaceable(path: FilePath) -> Path | None:
@@ -88,7 +111,7 @@ def _replaceable(path: FilePath) -> Path | None:
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise OSError(errno.EISDIR, "it is a folder; give a file's name")
     with suppress(FileNotFoundError, NotADirectoryError):  # any other error, such as too long a name, is the answer
-        if not stat.S_ISREG(Path(path).stat().st_mode):
+        if not stat.S_ISREG(expanded(path).stat().st_mode):
             return None
     if not target.parent.is_dir():
         raise OSError(errno.ENOENT, f"there is no folder {Path(path).parent}")

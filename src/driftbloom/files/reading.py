@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath
+from driftbloom.files.output import FilePath, expanded
 
 MB = 2**20
 
@@ -19,7 +18,7 @@ def opened(path: FilePath | BinaryIO) -> Iterator[BinaryIO]:
         yield path
         return
     try:
-        with Path(path).open("rb") as file:
+        with expanded(path).open("rb") as file:
             yield file
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

@@ -16,13 +16,15 @@ VERSION = 1
 MAX_BYTES = MB
 # The version is in a comment, so that the file's keys stay exactly what `World.from_scenario` takes.
 HEADING = "# Driftbloom scenario, format "
+OPENING = "# Edit as you like, and keep the last line, which shows that the file is whole."
+CLOSING = "# End of the scenario"
 # A key of over 100 dotted parts: tomllib takes time and memory by the square of their number.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
 
 
 def scenario_toml(scenario: Scenario) -> str:
     """Every setting is spelled out, so that the file does not depend on defaults."""
-    return f"{HEADING}{VERSION}\n{tomli_w.dumps(scenario.as_mapping())}"
+    return f"{HEADING}{VERSION}\n{OPENING}\n{tomli_w.dumps(scenario.as_mapping())}\n{CLOSING}\n"
 
 
 def read_scenario(path: FilePath) -> Scenario:
@@ -36,7 +38,26 @@ def parse_scenario(data: bytes) -> Scenario:
         check_version("scenario", int(stated[1]), VERSION)
     if not (mapping := parse_toml(text)):
         raise BadInput("This file holds no settings. A scenario has `system`, [world] or [rules].")
+    if stated and _is_cut_short(text[stated.end() :], mapping):
+        raise BadInput(
+            "This exported scenario is cut short: its last settings are missing. "
+            f"If you took them out yourself, add the line '{CLOSING}'."
+        )
     return Scenario.from_mapping(mapping)
+
+
+def _is_cut_short(text: str, mapping: dict[str, Any]) -> bool:
+    """Whether it is the start of an exported file and no more. An edit by hand leaves a comment, a gap or a new key."""
+    if "#" in text.replace(OPENING, "") or "system" not in mapping:
+        return False
+    given, whole = _keys(mapping), _keys(Scenario.from_mapping({"system": mapping["system"]}).as_mapping())
+    if given == whole:  # the last value may have lost digits; without the opening, no closing line was written
+        return OPENING in text and not text.endswith("\n")
+    return given == whole[: len(given)]
+
+
+def _keys(mapping: dict[str, Any]) -> list[str]:
+    return [key for name, value in mapping.items() for key in (name, *(value if isinstance(value, dict) else ()))]
 
 
 def parse_toml(text: str) -> dict[str, Any]:

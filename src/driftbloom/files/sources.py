@@ -3,13 +3,14 @@
 import io
 import os
 import re
+import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from driftbloom.errors import BadInput
 from driftbloom.files import links, patterns, saved, scenarios
-from driftbloom.files.output import FilePath
+from driftbloom.files.output import FilePath, expanded
 from driftbloom.files.patterns import Pattern
 from driftbloom.files.reading import opened
 from driftbloom.runs.recipe import Recipe
@@ -31,7 +32,7 @@ _SCENARIO = re.compile(
 _TOML = re.compile(r"""\s*+(?:(?!(?:x|y|rule)\b)[\w."'-]+[ \t]*=|\[(?!M2\])[\w. "'-]+\])""", re.IGNORECASE)
 # Any words may follow the closing `!` of RLE, a link among them.
 _RLE = re.compile(r"^[ \t]*+x[ \t]*=[ \t]*\d+[ \t]*,[ \t]*y[ \t]*=|\A[\s\d.A-Xbo]*+\$[\s\d.A-Xbo$]*+!", re.MULTILINE)
-_COMMENT = re.compile(r"^[ \t]*+(?:#(?!dbw\d)|!(?!\[)).*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*+(?:#(?!dbw\d|L )|!(?!\[)).*", re.MULTILINE)  # MCell has its cells after `#L`
 
 
 def identify(data: bytes, name: str = "") -> saved.Saved | Recipe | Scenario | Pattern:
@@ -51,17 +52,26 @@ def identify(data: bytes, name: str = "") -> saved.Saved | Recipe | Scenario | P
         return saved.read(io.BytesIO(data))
     if _TOML.match(content) and not _RLE.search(content):
         return scenarios.parse_scenario(data)
-    return patterns.parse_pattern(data)
+    if suffix in patterns.SUFFIXES or data.startswith(patterns.GZIP):
+        return patterns.parse_pattern(data)
+    unknown = "This is not a saved world, a scenario, a link or a pattern"
+    if "\0" in text:
+        raise BadInput(f"{unknown}: it is binary, or text in UTF-16. If it is text, save it as UTF-8.")
+    try:
+        return patterns.parse_pattern(data)
+    except patterns.NotAPattern:
+        start = f"it starts with {reprlib.repr(content.strip())}" if content.strip() else "it is empty but for comments"
+        raise BadInput(f"{unknown}: {start if data else 'it is empty'}.") from None
 
 
 @contextmanager
 def resolved(source: FilePath) -> Iterator[Scenario | Recipe | saved.Saved]:
     """A preset's name comes first, so that no file can change what it means; `./foam` is the file."""
-    if isinstance(source, str) and (source in presets() or not os.path.exists(source)):  # noqa: PTH110 (a link is too long for pathlib)
+    if isinstance(source, str) and (source in presets() or not os.path.exists(expanded(source))):  # noqa: PTH110 (a link is too long for pathlib)
         if links.looks_like_link(source):
             yield links.decode(source)
             return
-        if not set(source) & {".", "/", os.sep}:
+        if not set(source) & {".", "/", "~", os.sep}:
             yield Scenario.from_preset(source)
             return
     with opened(source) as file:

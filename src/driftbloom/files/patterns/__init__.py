@@ -6,26 +6,31 @@ import zlib
 
 from driftbloom.errors import BadInput
 from driftbloom.files.output import FilePath
-from driftbloom.files.patterns import drawn, run_length
+from driftbloom.files.patterns import dialects, drawn, macrocell, run_length
 from driftbloom.files.patterns.pattern import Pattern
 from driftbloom.files.patterns.run_length import rle
 from driftbloom.files.reading import MB, opened, text_of
 
-__all__ = ["MAX_BYTES", "Pattern", "parse_pattern", "read_pattern", "rle"]
+__all__ = ["MAX_BYTES", "NotAPattern", "Pattern", "parse_pattern", "read_pattern", "rle"]
 
 MAX_BYTES = 128 * MB  # packed or unpacked: the RLE of any world fits
 MAX_LINES = 5_000_000
-SUFFIXES = (".rle", ".cells", ".lif", ".life", ".gz")
+SUFFIXES = (".rle", ".cells", ".lif", ".life", ".mc", ".mcl", ".gz")
+GZIP = b"\x1f\x8b"
+
+
+class NotAPattern(BadInput):
+    """The text is in none of the formats, as against a faulty file in one of them."""
 
 
 def read_pattern(path: FilePath) -> Pattern:
-    """Read RLE, plaintext, Life 1.05 or Life 1.06, gzipped or not."""
+    """Read RLE, plaintext, Life 1.05 or 1.06, dblife, macrocell or MCell, gzipped or not."""
     with opened(path) as file:
         return parse_pattern(file.read(MAX_BYTES + 1))
 
 
 def parse_pattern(data: bytes) -> Pattern:
-    if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
+    if data.startswith(GZIP) and len(data) <= MAX_BYTES:
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         except OSError, EOFError, zlib.error:
@@ -34,17 +39,24 @@ def parse_pattern(data: bytes) -> Pattern:
     text = text_of(data, "pattern file", MAX_BYTES).replace("\xa0", " ").rstrip("\x1a")
     if text.count("\n") > MAX_LINES:
         raise BadInput(f"A pattern file may have at most {MAX_LINES:,} lines, and this has more.")
-    if text.startswith("[M2]"):
-        raise BadInput("This is a macrocell file, which cannot be read. Save it from Golly as RLE.")
-    if run_length.HEADER.search(text):
-        return run_length.read(text)
     first = drawn.CONTENT.search(text)
+    if first and macrocell.START.match(first[0]):
+        return macrocell.read(text, first.end())
+    if dialects.MCELL.search(text):
+        return dialects.read_mcell(text)
+    if run_length.HEADER.search(text) or run_length.SIGNED.search(text):
+        return run_length.read(text)
     if first is None:
-        raise BadInput("There is no pattern here: the file is empty, or holds only comments.")
+        raise NotAPattern("There is no pattern here: the file is empty, or holds only comments.")
+    if text[first.start() :].strip() == "x":
+        raise BadInput("This RLE is cut short: it ends at the start of its header.")
+    if dialects.PLACING.fullmatch(first[0]):
+        return dialects.read_dblife(text, first.end())
     if drawn.PAIR.fullmatch(first[0]):
         return drawn.read_pairs(text)
     if not drawn.STRANGER.search(first[0]):
         return drawn.read_picture(text)
     if run_length.HEADLESS.search(text):
         return run_length.read(text)
-    raise drawn.bad_line(text, first.start(), "the start of a pattern in RLE, plaintext, Life 1.05 or Life 1.06")
+    formats = "RLE, plaintext, Life 1.05 or 1.06, dblife, macrocell or MCell"
+    raise NotAPattern(*drawn.bad_line(text, first.start(), f"the start of a pattern in {formats}").args)

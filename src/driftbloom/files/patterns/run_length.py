@@ -1,23 +1,28 @@
 """RLE, read and written with NumPy a piece at a time: a large world has tens of millions of runs."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from driftbloom.errors import BadInput
-from driftbloom.files.patterns.pattern import Pattern, blank
+from driftbloom.files.patterns.pattern import Pattern, blank, crop, live_box
 from driftbloom.files.reading import check_version
 from driftbloom.lattice.geometry import HEADINGS, Array
 
 VERSION = 1
 SIGNATURE = "#C Driftbloom pattern, format "
+LEGEND = "#C States A to H are the headings"
 RULE = "//9"  # a Generations rule with nine states, so that Golly keeps A to H
 LINE = 70
+FULL_LINE = LINE - 4  # the shortest that wrapping leaves, since a count stays with its symbol
 PIECE = 2**18  # characters or sites handled at once
 MAX_DIGITS = 10  # in a count, which keeps every sum inside 64 bits
 
+SIGNED = re.compile(rf"{SIGNATURE}([0-9]{{1,9}})|{LEGEND}")
+_LENGTH = re.compile(r"#C Length ([0-9]{1,12}), ends ([0-9a-f]{8})")
 HEADER = re.compile(r"^[ \t]*+(?:[xy]|rule)[ \t]*=.*(?:\n[ \t]*+(?:[xy]|rule)[ \t]*=.*)*", re.MULTILINE | re.IGNORECASE)
 HEADLESS = re.compile(r"^[ \t]*+[0-9A-Xbo-z. ]*+(?:\$|(?<=[A-Xbo-z.])!)", re.MULTILINE)
 _MARKS = re.compile(r"rule\s*=\s*[^\s:=]*(?:history|super)\s*(?:[:,]|$)", re.IGNORECASE | re.MULTILINE)
@@ -40,17 +45,20 @@ class Runs(NamedTuple):
 
 
 def read(text: str) -> Pattern:
-    signed = re.search(rf"{SIGNATURE}([0-9]{{1,9}})", text)
-    if signed:
+    signed = SIGNED.search(text)
+    if signed and signed[1]:
         check_version("pattern", int(signed[1]), VERSION)
-    header, body = _split(text, must_close=bool(signed))
+    header, lines = _split(text, exported=bool(signed))
+    body = lines.encode().translate(None, b" \t\n").rstrip(_DIGITS)
     # Golly keeps comments when the rule is changed, and then the states are no longer headings.
     ours = bool(signed and re.search(rf"=\s*{RULE}\b", header))
-    marks = bool(_MARKS.search(header))
+    marks = has_marks(header)
     # The header's size can be wrong, so one pass measures the pattern and a second draws it.
     boxes = [(it.x.min(), it.y[0], (it.x + it.length).max(), it.y[-1] + 1) for it in _runs(body, marks)]
     lefts, tops, rights, bottoms = zip(*boxes or [(0, 0, 0, 0)], strict=True)
     left, top = min(lefts), tops[0]
+    if signed:
+        _check_no_line_is_lost(text, header, lines.split() or [""], int(max(rights)), int(bottoms[-1]))
     states = blank(int(max(rights) - left), int(bottoms[-1] - top))
     for runs in _runs(body, marks):
         if ours and runs.state.max() > len(HEADINGS):
@@ -63,8 +71,34 @@ def read(text: str) -> Pattern:
     return Pattern(states > 0, states.view(np.int8) - 1 if ours else None)
 
 
-def _split(text: str, must_close: bool) -> tuple[str, bytes]:
-    """The header, and the runs without comments or white space. Other writers may leave out the `!`."""
+def has_marks(header: str) -> bool:
+    """Whether the rule is one in which even states are only marks."""
+    return bool(_MARKS.search(header))
+
+
+def _check_no_line_is_lost(text: str, header: str, lines: list[str], width: int, height: int) -> None:
+    """Tell an exported file that lacks a line from one that was edited by hand, or changed and saved in Golly."""
+    if stated := _LENGTH.search(text):
+        # An edit by hand moves a few characters, and Golly wraps the lines anew.
+        if int(stated[1]) - sum(map(len, lines)) >= FULL_LINE and stated[2] == _ends(header, lines[-1]):
+            raise BadInput(f"This RLE lacks a line. If you took it out yourself, also delete the line '{stated[0]}'.")
+    elif size := re.match(r"\s*x = ([0-9]{1,9}), y = ([0-9]{1,9})", header):
+        # Without a stated length there is only the header to go by. A line holds an end of a row, or many cells.
+        smaller = height < int(size[2]) or width <= int(size[1]) - FULL_LINE // 2
+        if smaller and all(FULL_LINE <= len(line) <= LINE for line in lines[:-1]):
+            raise BadInput(
+                f"This RLE lacks a line: its header says {size[1]}x{size[2]}, and its cells fill {width}x{height}. "
+                "If you took cells out yourself, correct the header."
+            )
+
+
+def _ends(header: str, last_line: str) -> str:
+    """A checksum of the lines on either side of any that can be lost unnoticed."""
+    return f"{zlib.crc32(''.join((header + last_line).split()).encode()):08x}"
+
+
+def _split(text: str, exported: bool) -> tuple[str, str]:
+    """The header, and the lines of runs without comments. Other writers may leave out the header and the `!`."""
     found = HEADER.search(text)
     header, start = (found[0].partition("#")[0], found.end()) if found else ("", 0)
     if found and re.search("[$!]", header):  # pasting has joined the lines
@@ -77,10 +111,11 @@ def _split(text: str, must_close: bool) -> tuple[str, bytes]:
     if stranger := _STRANGER.search(body):
         line = text.count("\n", 0, start) + body.count("\n", 0, stranger.start()) + 1
         raise BadInput(f"Line {line} has {stranger[0]!r}, which means nothing in RLE.")
-    runs = body.encode().translate(None, b" \t\n")
-    if not closed and (must_close or not runs or runs[-1] in _DIGITS):
+    if not closed and (exported or not body.strip() or body.rstrip()[-1].isdigit()):
         raise BadInput("This RLE is cut short: it ends in the middle, with no '!'.")
-    return header, runs.rstrip(_DIGITS)
+    if exported and not found:
+        raise BadInput("This RLE lacks a line: the header, which starts with 'x ='.")
+    return header, body
 
 
 def _runs(body: bytes, marks: bool) -> Iterator[Runs]:
@@ -119,22 +154,22 @@ def _tokens(chars: Array) -> tuple[Array, Array, Array]:
     return np.maximum(counts, 1), states[symbols], chars[symbols] == ord("$")
 
 
-def rle(headings: Array) -> str:
-    """RLE that Golly opens, of a `[y, x]` array of headings with -1 where empty, cropped to the live cells."""
-    alive = headings >= 0
-    ys, xs = np.flatnonzero(alive.any(axis=1)), np.flatnonzero(alive.any(axis=0))
-    box = headings[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1] if len(ys) else headings[:0, :0]
+def rle(headings: Array, wrap: bool = False) -> str:
+    """RLE that Golly opens, of a `[y, x]` array of headings with -1 where empty, cropped as `live_box` says."""
+    box = crop(headings, *live_box(headings >= 0, wrap))
     height, width = box.shape
     rows = max(1, PIECE // max(1, width))
     body = b"".join(_spelled(box[y : y + rows]) for y in range(0, height, rows)).decode().removesuffix("$")
     body = re.sub(r"\$\$+", lambda ends: f"{len(ends[0])}$", body)
-    lines = [
+    header = f"x = {width}, y = {height}, rule = {RULE}"
+    lines = re.findall(rf".{{0,{LINE - 1}}}[^0-9]", body + "!")
+    last_runs = "".join(lines[-2:]) if lines[-1] == "!" else lines[-1]
+    comments = [
         f"{SIGNATURE}{VERSION}",
-        f"#C States A to H are the headings {', '.join(HEADINGS)}.",
-        f"x = {width}, y = {height}, rule = {RULE}",
-        *re.findall(rf".{{0,{LINE - 1}}}[^0-9]", body + "!"),
+        f"{LEGEND} {', '.join(HEADINGS)}.",
+        f"#C Length {len(body)}, ends {_ends(header, last_runs[:-1])}",
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*comments, header, *lines]) + "\n"
 
 
 def _spelled(headings: Array) -> bytes:
