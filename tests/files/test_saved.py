@@ -120,7 +120,7 @@ def bump_stream(meta, arrays):
         (fact(format="other"), "not a Driftbloom saved world"),
         (fact(generation=9), "altered: 'meta'"),
         (entry("site_x", 0, 19), "altered: the array 'site_x'"),
-        (bump_stream, "altered: the array 'stream'"),
+        (bump_stream, "altered: the array 'previous_stream'"),
         (lambda meta, arrays: arrays.pop("stream"), "'stream' is missing"),
     ],
 )

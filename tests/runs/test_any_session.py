@@ -143,8 +143,8 @@ class Session(RuleBasedStateMachine):
                 self.world.clear()
                 self.restart(Model(present, cleared=True))
             case "seed":
-                self.world.configure(field_seed=7, width=12)
-                self.restart(Model(present.changed({"field_seed": 7, "width": 12})))
+                self.world.configure(field_seed=(seed := present.layout.field_seed ^ 1), width=12)
+                self.restart(Model(present.changed({"field_seed": seed, "width": 12})))
             case "other":
                 self.world.restart(scenario := small_scenario(rng))
                 self.restart(Model(scenario))

@@ -17,6 +17,7 @@ from driftbloom.runs.arguments import whole
 from driftbloom.runs.edits import Configure, Edit, Erase, Paint
 from driftbloom.runs.recipe import Logged, Recipe
 from driftbloom.runs.scenario import Scenario
+from driftbloom.systems.traits import Heading
 
 MAX_EDITS = 2_000_000
 MAX_SITES = 100_000_000
@@ -54,7 +55,7 @@ def flatten(recipe: Recipe) -> tuple[Facts, dict[str, Array]]:
     column_lengths(facts)
     sites = np.concatenate([np.empty(0, np.uint32), *(it.sites for it in edits if not isinstance(it, Configure))])
     headings = np.full(len(sites), NO_HEADING, np.int8)
-    painted = [edit.headings for edit in edits if isinstance(edit, Paint)]
+    painted = [edit.column(Heading("heading")) for edit in edits if isinstance(edit, Paint)]
     headings[np.repeat(kinds == PAINT, sizes)] = np.concatenate([np.empty(0, np.int8), *painted])
     columns = ([logged.generation for logged in recipe.edits], kinds, sizes, sites & 0xFFFF, sites >> 16, headings)
     return facts, {name: np.asarray(it, COLUMNS[name][0]) for name, it in zip(COLUMNS, columns, strict=True)}
@@ -114,7 +115,7 @@ def restore(facts: Facts, columns: Mapping[str, Array]) -> Recipe:
     for at, kind, stop in zip(generations.tolist(), kinds.tolist(), sizes.cumsum().tolist(), strict=True):
         edit: Edit
         if kind == PAINT:
-            edit = Paint(sites[start:stop], headings[start:stop])
+            edit = Paint(sites[start:stop], {"heading": headings[start:stop]})
         else:
             edit = Erase(sites[start:stop]) if kind == ERASE else next(changes)
         log.append(Logged(at, edit))

@@ -67,5 +67,9 @@ def pack(x: Any, y: Any) -> Array:
     return np.array(y << 16 | x, np.uint32, ndmin=1)
 
 
+def site_of(packed: int) -> Site:
+    return Site(int(packed) & 0xFFFF, int(packed) >> 16)
+
+
 def unpack(sites: Array) -> tuple[Array, Array]:
     return (sites & 0xFFFF).astype(np.int64), (sites >> 16).astype(np.int64)

@@ -50,8 +50,9 @@ def packed_sites(layout: Layout, sites: ArrayLike) -> Array:
 
 
 def brush(sites: Array, heading: int | None) -> Paint:
-    chosen = NO_HEADING if heading is None else whole("heading", heading, 0, 7)
-    return Paint(sites, np.full(len(sites), chosen, np.int8))
+    return Paint(
+        sites, {} if heading is None else {"heading": np.full(len(sites), whole("heading", heading, 0, 7), np.int8)}
+    )
 
 
 def _holds_headings(cells: Array) -> bool:
@@ -94,4 +95,6 @@ def placement(layout: Layout, cells: ArrayLike, x: int, y: int, headings: ArrayL
     given = np.broadcast_to(given, alive.shape)[ys, xs]
     if len(wrong := given[(given < NO_HEADING) | (given > 7)]):
         raise BadInput(f"headings must be 0 to 7, or -1 for a drawn one, not {wrong[0]}.")
-    return Paint(pack((xs + corner.x) % layout.width, (ys + corner.y) % layout.height), given.astype(np.int8))
+    return Paint(
+        pack((xs + corner.x) % layout.width, (ys + corner.y) % layout.height), {"heading": given.astype(np.int8)}
+    )

@@ -1,26 +1,36 @@
 """The edits that a recipe logs. Applying one returns the part of it that changed anything, or None."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from driftbloom.lattice.geometry import Array
+from driftbloom.lattice.geometry import Array, unpack
 from driftbloom.systems.engine import Engine
+from driftbloom.systems.traits import Columns, Trait, landed
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Paint:
     sites: Array  # uint32, as `geometry.pack` makes them
-    headings: Array  # int8; -1 keeps the drawn one
+    traits: Columns  # carried values. One that is left out or `absent` is what new life would get.
 
     def apply(self, engine: Engine) -> Paint | None:
-        painted = engine.paint(self.sites, self.headings)
+        """Traits that the system does not have are dropped."""
+        known = {it.name: self.traits[it.name] for it in engine.system.traits if it.name in self.traits}
+        stored = known  # a brush gives a heading at most, which lands as it is
+        if known.keys() - {"heading"}:
+            stored = landed(engine.system.traits, known, *unpack(self.sites), engine.setting)
+        painted = engine.put(self.sites, stored)
         count = np.count_nonzero(painted)
-        if count == 0:
-            return None
-        return self if count == len(painted) else Paint(self.sites[painted], self.headings[painted])
+        if count == len(painted):
+            return Paint(self.sites, known) if count else None
+        return Paint(self.sites[painted], {name: it[painted] for name, it in known.items()}) if count else None
+
+    def column(self, trait: Trait) -> Array:
+        given = self.traits.get(trait.name)
+        return np.full(len(self.sites), trait.absent, trait.dtype) if given is None else given
 
     def __str__(self) -> str:
         return f"Painted {_sites(self.sites)}"
@@ -59,10 +69,12 @@ class Configure:
 Edit = Paint | Erase | Configure
 
 
-def joined(first: Edit, second: Edit) -> Edit | None:
+def joined(first: Edit, second: Edit, traits: Sequence[Trait]) -> Edit | None:
     """Two parts of one brush stroke as one edit, if they can be."""
     if isinstance(first, Paint) and isinstance(second, Paint):
-        return Paint(np.concatenate([first.sites, second.sites]), np.concatenate([first.headings, second.headings]))
+        given = (it for it in traits if it.name in first.traits or it.name in second.traits)
+        columns = {it.name: np.concatenate([first.column(it), second.column(it)]) for it in given}
+        return Paint(np.concatenate([first.sites, second.sites]), columns)
     if isinstance(first, Erase) and isinstance(second, Erase):
         return Erase(np.concatenate([first.sites, second.sites]))
     return None

@@ -6,6 +6,8 @@ from threading import RLock
 from time import perf_counter
 from typing import Self
 
+import numpy as np
+
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.settings import LAST_GENERATION
@@ -13,11 +15,11 @@ from driftbloom.progress import Task
 from driftbloom.runs.arguments import steps_from
 from driftbloom.runs.checkpoints import Budget, Checkpoints
 from driftbloom.runs.edits import Configure, Edit, joined
-from driftbloom.runs.fingerprint import fingerprint
 from driftbloom.runs.interrupts import uninterrupted
 from driftbloom.runs.recipe import Logged, Recipe
 from driftbloom.runs.replay import Replay, Timeline, start
 from driftbloom.systems.engine import Engine, Rows, Snapshot
+from driftbloom.systems.state import parse
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +59,16 @@ class History:
             if logged.generation <= recipe.generation and isinstance(logged.edit, Configure):
                 scenario = scenario.changed(logged.edit.settings)
         engine = scenario.system.new_engine(scenario.layout, scenario.rules)
-        state = engine.parse(arrays, recipe.generation)
-        if previous is not None and recipe.generation == 0:
+        if previous is None:
+            known = engine.load(arrays, recipe.generation)
+        elif recipe.generation == 0:
             raise BadInput("There is evidence of a last Step at generation 0.")
-        known = state if previous is None else engine.parse(previous, recipe.generation - 1)
-        engine.restore(known)
-        if previous is not None:
+        else:
+            known = engine.load(previous, recipe.generation - 1)
             engine.run(1)
-            if fingerprint(engine.snapshot()) != fingerprint(state):
+            state = engine.snapshot()
+            if not all(name in arrays and np.array_equal(state.build(name), arrays[name]) for name in state):
+                parse(state.traits, arrays, state)  # which may have a better reason
                 raise BadInput("The evidence of the last Step does not lead to the arrays.")
         history = cls(recipe, budget, engine)
         history.keep(known)
@@ -168,7 +172,11 @@ class History:
         replay, timeline, generation = self.replay, self.timeline, self.engine.generation
         # Only the log's last edit can be a stroke in progress, and only while no Step has followed it.
         resumed = stroke is not None and stroke == self._stroke and timeline.log[-1].generation == generation
-        if resumed and timeline.end == generation and (whole := joined(timeline.log[-1].edit, change)):
+        if (
+            resumed
+            and timeline.end == generation
+            and (whole := joined(timeline.log[-1].edit, change, self.engine.system.traits))
+        ):
             timeline.log[-1] = Logged(generation, whole)
         else:
             self._remember(self._branch(replay.applied))

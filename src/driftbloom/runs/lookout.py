@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from driftbloom.errors import BadInput, unknown
-from driftbloom.lattice.geometry import Site, pack
+from driftbloom.lattice.geometry import Site, pack, site_of
 from driftbloom.progress import finish
 from driftbloom.runs.arguments import steps_from
 from driftbloom.runs.edits import Erase
 from driftbloom.runs.history import History
 from driftbloom.runs.outcome import Outcome, Watch
-from driftbloom.systems.engine import POPULATION, Passage, Rows
-from driftbloom.systems.protocol import System
+from driftbloom.systems.engine import POPULATION, Rows
+from driftbloom.systems.fates import NOWHERE, row_of
+from driftbloom.systems.protocol import Stop, System
 
 
 def stops(system: System) -> dict[str, str]:
@@ -52,7 +53,7 @@ class Lookout:
         self._watch = Watch() if survey or until == "cycle" else None
         same = last is not None and (last.until, last.generation) == (until, history.engine.generation)
         self._passes = last.generation + 1 if last and same and (until != "death" or last.site == follow) else 0
-        self._passage = Passage(follow, False, [])  # of the followed organism, through the last Step
+        self._went_to, self._died = follow, False  # what the last Step did to the followed organism
         self._left_at = self._history.position
 
     @property
@@ -123,14 +124,17 @@ class Lookout:
 
     def _track(self) -> None:
         if self.followed:
-            self._passage = self._history.engine.passage(self.followed)
+            fates = self._history.engine.fates()
+            row = row_of(fates.origin, pack(*self.followed).item())
+            self._went_to = None if fates.destination[row] == NOWHERE else site_of(fates.destination.item(row))
+            self._died = self._system.fates[fates.fate.item(row)].dies
 
     def _pass_edits(self) -> None:
         """Take in the logged edits at which a batch ended."""
         edits = [logged.edit for logged in self._history.timeline.edits_at(self._history.engine.generation)]
         if edits and self._watch is not None:
             self._watch.restart()
-        site = self._passage.site if self.followed else None
+        site = self._went_to if self.followed else None
         erased = site and any(isinstance(edit, Erase) and pack(*site)[0] in edit.sites for edit in edits)
         self.followed = None if erased else site
 
@@ -162,23 +166,22 @@ class Lookout:
         if self.until == "extinction":
             happens = (rows["population"] == 0) & (sum(rows[name] for name in self._system.deaths) > 0)
         else:
-            happens = np.full(len(rows), self._passage.died) if self.until == "death" else rows[self._count()] > 0
+            happens = np.full(len(rows), self._died) if self.until == "death" else rows[self._stop().count] > 0
         found = np.flatnonzero(happens & (rows["generation"] > self._passes))
         return int(found[0]) if len(found) else None
 
-    def _count(self) -> str:
-        return next(stop.count for stop in self._system.stops if stop.name == self.until)
+    def _stop(self) -> Stop:
+        return next(stop for stop in self._system.stops if stop.name == self.until)
 
     def _halt_before_event(self) -> None:
         assert self.until
         engine = self._history.engine
         if self.until == "death":
             site = self.followed
-        elif self.until == "extinction":
-            alive = np.array([swatch.alive for swatch in self._system.look.swatches])[engine.picture()]
-            site = Site(*reversed(divmod(int(alive.argmax()), engine.layout.width)))
-        else:
-            site = engine.ahead().witness(self._count())
+        else:  # the first, in reading order, of those whom it befalls
+            fates = engine.ahead().fates()
+            befallen = fates.origin if self.until == "extinction" else fates.origin[self._stop().counted(fates)]
+            site = site_of(befallen.min())
         # The event itself may be elsewhere, as a homecoming is, so the organism's own explanation says where.
         assert site
         fate = engine.explain(site).summary

@@ -5,9 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
 
-import numpy as np
-
-from driftbloom.lattice.geometry import NO_HEADING
 from driftbloom.progress import Task
 from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
 from driftbloom.runs.recipe import Logged
@@ -64,7 +61,7 @@ def start(timeline: Timeline) -> Engine:
     engine = scenario.system.new_engine(scenario.layout, scenario.rules)
     if not timeline.cleared:
         for sites in starting_sites(scenario.layout):
-            engine.paint(sites, np.full(len(sites), NO_HEADING, np.int8))
+            engine.put(sites, {})
     return engine
 
 

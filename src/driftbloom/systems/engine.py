@@ -1,16 +1,23 @@
 """What every system's engine offers. An engine holds one state; it knows nothing of history or files."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from driftbloom.errors import BadInput
-from driftbloom.lattice.geometry import Array, Site
+from driftbloom.lattice.geometry import Array, Site, pack, site_of
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.explanation import Explanation
+from driftbloom.systems.fates import Event, Fates
+from driftbloom.systems.state import Snapshot, parse
+from driftbloom.systems.traits import Columns, Setting
+
+if TYPE_CHECKING:
+    from driftbloom.systems.protocol import System
+
+__all__ = ["EVIDENCE", "GENERATION", "POPULATION", "PRESENT", "SURVEY", "Engine", "Rows", "Snapshot"]
 
 # A ledger is the row that describes the present: its generation, the last Step's counts (`population` first) and
 # the survey. Kernels keep it themselves, so that Ctrl-C cannot part it from the state.
@@ -26,103 +33,20 @@ SURVEY = (
     "state_key",  # a hash of everything that decides the future
 )
 
-MANY_SITES = 2**22  # above this, a snapshot keeps only the last array that it built
-
 Rows = Array  # a structured array of int64, one ledger row for each Step
-
-
-class Event(NamedTuple):
-    """Something that befell an organism in one Step."""
-
-    kind: str
-    text: str
-    site: Site
-
-
-class Passage(NamedTuple):
-    """What one Step did to one organism."""
-
-    site: Site | None  # where it lives afterwards, which may be after a death and a return
-    died: bool
-    events: list[Event]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Snapshot(Mapping[str, Array]):
-    """A compact, frozen state. It maps names to read-only `[y, x]` arrays, each built when first asked for."""
-
-    NAMES: ClassVar[tuple[str, ...]]  # `heading`, with -1 at an empty site, is always one: patterns are made from it
-
-    layout: Layout
-    rules: Any
-    generation: int
-
-    @abstractmethod
-    def build(self, name: str) -> Array:
-        """Make one array, without keeping it."""
-
-    @property
-    @abstractmethod
-    def nbytes(self) -> int: ...
-
-    def __getitem__(self, name: str) -> Array:
-        if name not in self.NAMES:
-            raise KeyError(f"{name!r} is not among the arrays {', '.join(self.NAMES)}")
-        built: dict[str, Array] = vars(self).setdefault("_built", {})
-        if (array := built.get(name)) is None:
-            if self.layout.width * self.layout.height > MANY_SITES:
-                built.clear()
-            array = built[name] = self.build(name)
-            array.flags.writeable = False
-        return array
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.NAMES
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.NAMES)
-
-    def __len__(self) -> int:
-        return len(self.NAMES)
-
-    def __repr__(self) -> str:
-        return f"<arrays at generation {self.generation}: {', '.join(self.NAMES)}>"
-
-
-def checked(arrays: Mapping[str, Array], name: str, layout: Layout, low: int, high: int) -> Array:
-    """One array from outside, with its shape and range verified, since kernels check neither."""
-    if name not in arrays:
-        raise BadInput(f"The array '{name}' is missing.")
-    array = np.asarray(arrays[name])
-    if array.shape != (layout.height, layout.width) or array.dtype.kind not in "iu":
-        raise BadInput(
-            f"The array '{name}' must hold whole numbers in shape {(layout.height, layout.width)}, "
-            f"not {array.dtype} in shape {array.shape}."
-        )
-    if array.min() < low or array.max() > high:
-        raise BadInput(f"The array '{name}' must hold {low} to {high}, not {array.min()} to {array.max()}.")
-    return array
-
-
-def narrowed(stream: Array) -> Array:
-    """A copy of the streams in the smallest type that holds them, which is usually a byte."""
-    return stream.astype(np.min_scalar_type(stream.max()), order="C")
-
-
-def checked_stream(arrays: Mapping[str, Array], layout: Layout) -> Array:
-    return narrowed(checked(arrays, "stream", layout, 0, 2**32 - 1))
 
 
 class Engine(ABC):
     """It starts empty, at generation 0. Its size never changes; `configure` may change all other settings."""
 
-    COLUMNS: ClassVar[tuple[str, ...]]  # of the ledger
+    OWN_COLUMNS: ClassVar[tuple[str, ...]] = ()  # of the ledger, between the counts and the survey
 
-    def __init__(self, layout: Layout, rules: Any) -> None:
-        self.layout, self.rules = layout, rules
-        self.ledger = np.zeros(len(self.COLUMNS), np.int64)
+    def __init__(self, system: System, layout: Layout, rules: Any) -> None:
+        self.system, self.layout, self.rules = system, layout, rules
+        self.columns = ("generation", *system.counts, *self.OWN_COLUMNS, *SURVEY)
+        self.ledger = np.zeros(len(self.columns), np.int64)
         self.flags = np.zeros(2, np.int64)
-        self._row_type = np.dtype([(name, np.int64) for name in self.COLUMNS])
+        self._row_type = np.dtype([(name, np.int64) for name in self.columns])
         self._ahead: Self | None = None
 
     @property
@@ -136,7 +60,7 @@ class Engine(ABC):
     def run(self, steps: int, survey: bool = False) -> Rows:
         """Take Steps without looking up. The survey's columns mean nothing unless it is asked for."""
         self._ahead = None
-        table = np.empty(steps * len(self.COLUMNS), np.int64)
+        table = np.empty(steps * len(self.columns), np.int64)
         self._run(table, survey)
         return table.view(self._row_type)
 
@@ -151,12 +75,22 @@ class Engine(ABC):
         self.flags[EVIDENCE] = 0
         self.ledger[POPULATION + 1 :] = 0
 
-    def paint(self, sites: Array, headings: Array) -> Array:
-        """Give life to the empty ones among packed `sites`, and return a mask of them. Heading -1 is drawn."""
-        painted = np.empty(len(sites), np.uint8)
-        sites, headings = np.ascontiguousarray(sites, np.uint32), np.ascontiguousarray(headings, np.int8)
-        self.ledger[POPULATION] += self._paint(sites, headings, painted)
-        return painted.view(bool)
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.layout, self.rules, self.generation)
+
+    def organisms(self) -> dict[str, Array]:
+        """`x`, `y` and each trait, with a row for each organism in reading order."""
+        return self.snapshot().organisms()
+
+    def put(self, sites: Array, traits: Columns) -> Array:
+        """Give life to the empty ones among packed `sites`, and return a mask of them. Each draws from its stream.
+
+        `traits` has stored values, in their traits' types. One that is left out or blank is what new life would get.
+        """
+        taken = self._put(np.ascontiguousarray(sites, np.uint32), traits)
+        self.ledger[POPULATION] += np.count_nonzero(taken)
+        return taken
 
     def erase(self, sites: Array) -> Array:
         """Empty the distinct packed `sites`, and return a mask of those that were occupied."""
@@ -170,10 +104,29 @@ class Engine(ABC):
         self.ledger[GENERATION] = snapshot.generation
         self._restore(snapshot)
 
+    def load(self, arrays: Mapping[str, Array], generation: int) -> Snapshot:
+        """Take and return the state in some arrays from outside, which are checked. The engine must be new."""
+        self.ledger[GENERATION] = generation
+        sites, traits, stream = parse(self.system.traits, arrays, self.setting)
+        self.put(sites, traits)
+        del sites, traits  # a large world has no room for them beside the snapshot
+        self.restore(state := replace(self.snapshot(), stream=stream))
+        return state
+
+    def events(self, origin: Site) -> list[Event]:
+        """What the last Step did to one organism, for its life story. A system may say more than its fates do."""
+        fates, site = self.fates(), pack(*origin)
+        fate = self.system.fates[fates.fate[fates.origin == site].item()]
+        events = [Event("block", "Blocked.", origin)] if fate.blocked else []
+        events += [
+            Event("child", f"Had a child at {site_of(it)}.", origin) for it in fates.newborn[fates.parent == site]
+        ]
+        return [*events, Event("death", "Died.", origin)] if fate.dies else events
+
     def ahead(self) -> Self:
         """A twin that has taken the next Step. Its evidence is the plan that this engine will commit."""
         if self._ahead is None:
-            twin = type(self)(self.layout, self.rules)
+            twin = type(self)(self.system, self.layout, self.rules)
             twin.restore(self.snapshot())
             twin.run(1)
             self._ahead = twin
@@ -192,8 +145,7 @@ class Engine(ABC):
         """Take new rules or edges."""
 
     @abstractmethod
-    def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
-        """Set `painted` to 1 or 0 for each site, and return how many it painted."""
+    def _put(self, sites: Array, traits: Columns) -> Array: ...
 
     @abstractmethod
     def _erase(self, sites: Array) -> Array: ...
@@ -206,8 +158,8 @@ class Engine(ABC):
         """The state before the last Step. Needs evidence."""
 
     @abstractmethod
-    def parse(self, arrays: Mapping[str, Array], generation: int) -> Snapshot:
-        """A state from the arrays that the rules name, or `BadInput` if no run could be in it."""
+    def fates(self) -> Fates:
+        """What the last Step did to everyone. Needs evidence."""
 
     @abstractmethod
     def picture(self) -> Array:
@@ -215,15 +167,3 @@ class Engine(ABC):
 
     @abstractmethod
     def explain(self, site: Site) -> Explanation: ...
-
-    @abstractmethod
-    def passage(self, origin: Site) -> Passage:
-        """What the last Step did to the organism that began it at `origin`. Needs evidence."""
-
-    @abstractmethod
-    def origin(self, site: Site) -> Site | Event:
-        """Where the occupant of `site` began the last Step, or its birth in that Step. Needs evidence."""
-
-    def witness(self, count: str) -> Site:
-        """Where an organism began the last Step that one of the system's stop counts includes. Needs evidence."""
-        raise NotImplementedError("A system that declares stops must find their witnesses.")

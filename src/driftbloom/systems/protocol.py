@@ -8,7 +8,9 @@ from pathlib import Path
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.settings import Layout, Settings
 from driftbloom.systems.engine import Engine, Rows
+from driftbloom.systems.fates import Fate, Fates
 from driftbloom.systems.look import Look
+from driftbloom.systems.traits import Trait
 
 
 class Rules(Settings):
@@ -32,6 +34,7 @@ class Stop:
     name: str
     label: str
     count: str
+    counted: Callable[[Fates], Array]  # a mask of the organisms that the count includes
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class System:
     name: str
     title: str
     rules: type[Rules]
+    traits: tuple[Trait, ...]  # a site is occupied where the first is not blank
+    fates: tuple[Fate, ...]
+    handed: bool  # whether a mirror image can have another future than the mirrored one
+    has_bodies: bool
     presets: Path  # a folder of scenario files, each opening with a comment on what to watch for
     default_preset: str  # gives every setting that a scenario leaves out
     counts: dict[str, str]  # each count's label, `population` first
@@ -65,7 +72,8 @@ class System:
     measures: tuple[Measure, ...]  # beyond those that all systems have
     look: Look
     engine: str  # as "module:Class", so that kernels load only for the system in use
+    birth_text: str = "Born at {site}."  # in the life story of one who has no parent
 
     def new_engine(self, layout: Layout, rules: Rules) -> Engine:
-        engine: Engine = pkgutil.resolve_name(self.engine)(layout, rules)
+        engine: Engine = pkgutil.resolve_name(self.engine)(self, layout, rules)
         return engine

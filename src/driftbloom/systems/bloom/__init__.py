@@ -3,13 +3,17 @@
 from pathlib import Path
 
 from driftbloom.systems.bloom.look import LOOK
-from driftbloom.systems.bloom.rules import COUNTS, BloomRules
+from driftbloom.systems.bloom.rules import COUNTS, FATES, TRAITS, BloomRules
 from driftbloom.systems.protocol import System
 
 SYSTEM = System(
     name="orbital-bloom",
     title="Orbital Bloom",
     rules=BloomRules,
+    traits=TRAITS,
+    fates=FATES,
+    handed=True,
+    has_bodies=False,
     presets=Path(__file__).with_name("presets"),
     default_preset="foam",
     counts=COUNTS,

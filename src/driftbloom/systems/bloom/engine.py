@@ -1,29 +1,29 @@
 """The engine of Orbital Bloom: two fields that take turns as the present, and the plan between them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from driftbloom.compiler.policy import buffer
-from driftbloom.lattice.geometry import Array, Site, unpack
+from driftbloom.lattice.geometry import NO_HEADING, Array, Site, unpack
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.bloom import kernels
 from driftbloom.systems.bloom.buffers import KernelRules, Plan, Scratch
 from driftbloom.systems.bloom.evidence import Evidence
-from driftbloom.systems.bloom.explain import explain, origin, passage
+from driftbloom.systems.bloom.explain import events, explain
 from driftbloom.systems.bloom.orbit import exact_orbit, rough_orbit
 from driftbloom.systems.bloom.planes import Grid
-from driftbloom.systems.bloom.rules import COUNTS, BloomRules
+from driftbloom.systems.bloom.rules import BloomRules
 from driftbloom.systems.bloom.state import BloomSnapshot
-from driftbloom.systems.engine import POPULATION, PRESENT, SURVEY, Engine, Event, Passage, narrowed
+from driftbloom.systems.engine import POPULATION, PRESENT, Engine
 from driftbloom.systems.explanation import Explanation
+from driftbloom.systems.fates import Event, Fates
+from driftbloom.systems.protocol import System
+from driftbloom.systems.state import narrowed
+from driftbloom.systems.traits import Columns
 
 
 class BloomEngine(Engine):
-    COLUMNS = ("generation", *COUNTS, *SURVEY)
-
-    def __init__(self, layout: Layout, rules: BloomRules) -> None:
-        super().__init__(layout, rules)
+    def __init__(self, system: System, layout: Layout, rules: BloomRules) -> None:
+        super().__init__(system, layout, rules)
         self._stream = np.zeros(layout.width * layout.height, np.uint32)
         self._frozen_stream: Array | None = None  # only painting changes a stream, so snapshots share one copy
         self._allocate()
@@ -52,9 +52,12 @@ class BloomEngine(Engine):
             self._allocate()
             self._field()[:] = field
 
-    def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
+    def _put(self, sites: Array, traits: Columns) -> Array:
         self._frozen_stream, field = None, self._fields[self.flags[PRESENT]]
-        return kernels.paint(self._grid, self.layout.heading_seed, field, self._stream, sites, headings, painted)
+        headings = traits["heading"] if "heading" in traits else np.full(len(sites), NO_HEADING, np.int8)
+        headings, painted = np.ascontiguousarray(headings, np.int8), np.empty(len(sites), np.uint8)
+        kernels.paint(self._grid, self.layout.heading_seed, field, self._stream, sites, headings, painted)
+        return painted.view(bool)
 
     def _erase(self, sites: Array) -> Array:
         (x, y), field = unpack(sites), self._field()
@@ -65,14 +68,17 @@ class BloomEngine(Engine):
     def snapshot(self, steps_ago: int = 0) -> BloomSnapshot:
         if self._frozen_stream is None:
             self._frozen_stream = narrowed(self._stream.reshape(self.layout.height, -1))
-        field = self._field(steps_ago).copy()
-        return BloomSnapshot(self.layout, self.rules, self.generation - steps_ago, field, self._frozen_stream)
+        generation, field = self.generation - steps_ago, self._field(steps_ago).copy()
+        return BloomSnapshot(self.layout, self.rules, generation, self.system.traits, self._frozen_stream, field)
 
     def previous(self) -> BloomSnapshot:
         return self.snapshot(1)
 
-    def parse(self, arrays: Mapping[str, Array], generation: int) -> BloomSnapshot:
-        return BloomSnapshot.parse(self.layout, self.rules, generation, arrays)
+    def fates(self) -> Fates:
+        counts, present = dict(zip(self.columns, self.ledger.tolist(), strict=True)), self.flags.item(PRESENT)
+        fates = Fates.empty(counts["population"] - counts["births"] + counts["deaths"], counts["births"], bodies=False)
+        kernels.list_fates(self._grid, self._fields[1 - present], self._fields[present], self._plan, fates)
+        return fates
 
     def _restore(self, snapshot: BloomSnapshot) -> None:
         self._field()[:] = snapshot.field
@@ -92,8 +98,5 @@ class BloomEngine(Engine):
         last = self._evidence() if self.has_evidence else None
         return explain(site, self.generation, self.ahead()._evidence(), last)
 
-    def passage(self, origin: Site) -> Passage:
-        return passage(self._evidence(), origin)
-
-    def origin(self, site: Site) -> Site | Event:
-        return origin(self._evidence(), site)
+    def events(self, origin: Site) -> list[Event]:
+        return events(self._evidence(), origin)

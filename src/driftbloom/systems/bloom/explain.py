@@ -7,7 +7,6 @@ from driftbloom.lattice.votes import resultant
 from driftbloom.systems.bloom.evidence import Candidate, Evidence, Microstep, Organism, Parenthood, Record
 from driftbloom.systems.bloom.look import MOORE, ORBIT
 from driftbloom.systems.bloom.rules import BloomRules, matched
-from driftbloom.systems.engine import Event, Passage
 from driftbloom.systems.explanation import (
     NO_EVIDENCE,
     Explanation,
@@ -21,6 +20,7 @@ from driftbloom.systems.explanation import (
     vector,
     votes_in_words,
 )
+from driftbloom.systems.fates import Event
 
 
 def explain(site: Site, generation: int, ahead: Evidence, behind: Evidence | None) -> Explanation:
@@ -44,7 +44,7 @@ def explain(site: Site, generation: int, ahead: Evidence, behind: Evidence | Non
     )
 
 
-def passage(evidence: Evidence, origin: Site) -> Passage:
+def events(evidence: Evidence, origin: Site) -> list[Event]:
     events, last, dies = [], evidence.microsteps(origin)[-1], evidence.dies(origin)
     if not last.made:
         events.append(Event("block", f"Blocked {_obstacle(last)}.", origin))
@@ -52,13 +52,7 @@ def passage(evidence: Evidence, origin: Site) -> Passage:
         events.append(Event("child", f"Had a child at {child}.", origin))
     if dies:
         events.append(Event("death", f"Died at {evidence.end(origin)}.", origin))
-    return Passage(None if dies else evidence.end(origin), dies, events)
-
-
-def origin(evidence: Evidence, site: Site) -> Site | Event:
-    if parent := evidence.parent(site):
-        return Event("birth", f"Born at {site} to the parent at {parent}.", parent)
-    return evidence.arrival(site) or site
+    return events
 
 
 def _fate(organism: Organism, rules: BloomRules) -> str:

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from driftbloom.compiler.lanes import bits, convert, popcount, popcounts, store, total, where
-from driftbloom.compiler.policy import entry, kernel
-from driftbloom.lattice.geometry import Array
+from driftbloom.compiler.lanes import bits, convert, lane, lowest_bit, popcount, popcounts, store, total, where
+from driftbloom.compiler.policy import entry, inline, kernel
+from driftbloom.lattice.geometry import DX, DY, Array
 from driftbloom.lattice.streams import mixed, painted_traits
 from driftbloom.systems.bloom.birth import was_won
-from driftbloom.systems.bloom.buffers import KernelRules, Plan, Scratch
+from driftbloom.systems.bloom.buffers import KernelRules, Obstacle, Plan, Scratch
 from driftbloom.systems.bloom.commit import commit_step
 from driftbloom.systems.bloom.look import DEATH_CODE, NEWBORN_CODE, SURVIVOR_CODE
 from driftbloom.systems.bloom.orbit import Exact, Rough
 from driftbloom.systems.bloom.plan import find_reached, plan_step
-from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, load, moore_count
+from driftbloom.systems.bloom.planes import BLOCK, Grid, fill_halo, gather, load, moore_count
+from driftbloom.systems.bloom.rules import BLOCKED, DIED, MOVED
 from driftbloom.systems.engine import PRESENT
+from driftbloom.systems.fates import NOWHERE, Fates
 from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, write_row
 
 
@@ -67,8 +69,7 @@ def survey(grid: Grid, heading: Array, inside: Array, ledger: Array) -> None:
 
 
 @entry
-def paint(grid: Grid, seed: int, field: Array, stream: Array, sites: Array, headings: Array, painted: Array) -> int:
-    count = 0
+def paint(grid: Grid, seed: int, field: Array, stream: Array, sites: Array, headings: Array, painted: Array) -> None:
     for index in range(len(sites)):
         x, y = sites[index] & 0xFFFF, sites[index] >> 16
         site = grid.origin + y * grid.pitch + x
@@ -77,8 +78,42 @@ def paint(grid: Grid, seed: int, field: Array, stream: Array, sites: Array, head
             heading, _ = painted_traits(seed, x, y, stream[y * grid.width + x], headings[index])
             stream[y * grid.width + x] += 1
             field[site] = 1 << heading
-            count += 1
-    return count
+
+
+@inline
+def _packed(grid: Grid, x: int, y: int, heading: int, distance: int) -> int:
+    """The site some way along a heading, round the torus."""
+    x += distance * DX[heading]
+    y += distance * DY[heading]
+    x += grid.width * ((x < 0) - (x >= grid.width))
+    y += grid.height * ((y < 0) - (y >= grid.height))
+    return int(y << 16 | x)
+
+
+@entry
+def list_fates(grid: Grid, before: Array, after: Array, plan: Plan, fates: Fates) -> None:
+    organism = birth = 0
+    for y in range(grid.height):
+        for left in range(0, grid.width, BLOCK):
+            block = grid.origin + y * grid.pitch + left
+            inside = -1 if grid.width - left >= BLOCK else (1 << grid.width - left) - 1
+            found = bits(load(before, block) != 0) & inside
+            while found:
+                x, site = left + lowest_bit(found), block + lowest_bit(found)
+                end = _packed(grid, x, y, lowest_bit(plan.steered[site]), plan.microsteps[site])
+                dies, blocked = plan.survivor[site] == 0, plan.obstacle[site] != Obstacle.NOTHING.value
+                fates.origin[organism], fates.destination[organism] = y << 16 | x, end | NOWHERE * dies
+                fates.fate[organism] = max(MOVED, BLOCKED * blocked, DIED * dies)
+                organism, found = organism + 1, found & found - 1
+            found = bits(load(after, block) != 0) & inside
+            if found:
+                found &= bits(was_won(load(plan.room, block)))
+            if found:
+                directions = gather(grid, plan.child, block, -1)
+                while found:
+                    x, direction = left + lowest_bit(found), lowest_bit(lane(directions, lowest_bit(found)))
+                    fates.newborn[birth], fates.parent[birth] = y << 16 | x, _packed(grid, x, y, direction, -1)
+                    birth, found = birth + 1, found & found - 1
 
 
 @entry

@@ -1,4 +1,4 @@
-"""The settings of Orbital Bloom, and the names of its counts."""
+"""The settings of Orbital Bloom, and its traits, fates and counts."""
 
 from typing import Literal
 
@@ -7,7 +7,13 @@ from pydantic import Field
 from driftbloom.errors import BadInput
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.explanation import joined
+from driftbloom.systems.fates import Fate
 from driftbloom.systems.protocol import Rules
+from driftbloom.systems.traits import Heading
+
+TRAITS = (Heading("heading"),)
+FATES = (Fate("moved"), Fate("blocked", blocked=True), Fate("died", dies=True))
+MOVED, BLOCKED, DIED = range(len(FATES))
 
 COUNTS = {
     "population": "population",

@@ -1,14 +1,12 @@
 """A frozen state of Orbital Bloom."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from driftbloom.lattice.geometry import NO_HEADING, Array
-from driftbloom.lattice.settings import Layout
-from driftbloom.systems.bloom.rules import BloomRules
-from driftbloom.systems.engine import Snapshot, checked, checked_stream
+from driftbloom.systems.state import Snapshot
+from driftbloom.systems.traits import Trait
 
 
 def heading_of(field: Array) -> Array:
@@ -18,19 +16,13 @@ def heading_of(field: Array) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BloomSnapshot(Snapshot):
-    NAMES = ("heading", "stream")
-
     field: Array  # [y, x], with each heading as one bit
-    stream: Array  # [y, x], narrowed
 
-    @classmethod
-    def parse(cls, layout: Layout, rules: BloomRules, generation: int, arrays: Mapping[str, Array]) -> BloomSnapshot:
-        heading = checked(arrays, "heading", layout, NO_HEADING, 7).astype(np.int8, order="C")
-        field = (heading >= 0).view(np.uint8) << (heading & 7).view(np.uint8)
-        return cls(layout, rules, generation, field, checked_stream(arrays, layout))
+    def spread(self, trait: Trait) -> Array:
+        return heading_of(self.field)
 
-    def build(self, name: str) -> Array:
-        return heading_of(self.field) if name == "heading" else self.stream.astype(np.uint32)
+    def occupied(self) -> Array:
+        return self.field.astype(bool)
 
     @property
     def nbytes(self) -> int:

@@ -12,7 +12,7 @@ from driftbloom.systems.chains.rules import ChainsRules
 
 HEADING, COMPASS, COUNTERCLOCKWISE, CLOCK = 0, 3, 6, 8  # the bit at which each part of `traits` starts
 DEAD = 0  # the group of the pruned, and the body of all the dead
-NOBODY, EVERYONE = -1, LAST_GENERATION  # as cutoffs
+NOBODY, EVERYONE = -1 - LAST_GENERATION, LAST_GENERATION  # as cutoffs
 ERASED_ROOM = 4096  # a full world's list can hold this many erased organisms too
 
 
@@ -68,12 +68,16 @@ class Organisms(NamedTuple):
     def first(self, count: int) -> Organisms:
         return Organisms(*(column[:count] for column in self))
 
+    def take(self, rows: Array) -> Organisms:
+        return Organisms(*(column.take(rows) for column in self))
+
 
 class Plan(NamedTuple):
     proposed: Array  # planes: ordinary births,
-    core: Array  # what the first pruning leaves; once trimmed, the survivors,
+    core: Array  # what the first pruning leaves,
     remnant: Array  # what is left of oversized groups,
-    occupied: Array  # and where the survivors end
+    survivors: Array  # the members of all bodies,
+    occupied: Array  # and where they end
     group: Array  # for each organism: its group before trimming,
     body: Array  # its body, which keeps the number of a group that is not trimmed,
     destination: Array  # and where it ends
@@ -103,6 +107,19 @@ class Plan(NamedTuple):
         return cls(*(np.zeros(*lists[name]) if name in lists else grid.plane() for name in cls._fields))
 
 
+class Counts(NamedTuple):
+    """What a plan counts, in the ledger's order. The commit counts the population and the births."""
+
+    returns: int
+    pruned: int
+    trimmed: int
+    cascaded: int
+    bodies: int
+    moved: int
+    blocked: int
+    largest_body: int
+
+
 class Scratch(NamedTuple):
     marked: Array  # planes
     once: Array  # these two are empty between uses
@@ -114,6 +131,7 @@ class Scratch(NamedTuple):
     excess: Array  # for each group
     picked: Array  # lists of sites or organisms
     paired: Array
+    suspects: Array  # all who may die: the pruned, and the members of oversized groups
 
     @classmethod
     def on(cls, grid: Grid) -> Scratch:
@@ -121,7 +139,7 @@ class Scratch(NamedTuple):
             *(grid.plane() for _ in range(4)),
             *(np.zeros(grid.words, np.uint32) for _ in range(2)),
             *(np.zeros(most_runs(grid), dtype) for dtype in (np.uint32, np.int32)),
-            *(np.zeros(most_organisms(grid), np.uint32) for _ in range(2)),
+            *(np.zeros(most_organisms(grid), np.uint32) for _ in range(3)),
         )
 
 

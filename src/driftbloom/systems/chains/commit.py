@@ -13,6 +13,7 @@ from driftbloom.systems.chains.buffers import (
     COMPASS,
     COUNTERCLOCKWISE,
     HEADING,
+    Counts,
     KernelRules,
     Organisms,
     Plan,
@@ -30,7 +31,7 @@ def commit_step(
     rules: KernelRules,
     life: Organisms,
     population: int,
-    turnover: tuple[int, int],
+    counts: Counts,
     generation: int,
     plan: Plan,
     scratch: Scratch,
@@ -39,7 +40,7 @@ def commit_step(
     stream: Array,
 ) -> tuple[int, int]:
     """`generation` is the new one. Return the counts `population` and `births`."""
-    deaths, returns = turnover
+    deaths, returns = counts.pruned + counts.trimmed + counts.cascaded, counts.returns
     survivors = population - deaths
     _keep_survivors(rules, life, population, deaths, plan, after)
     copy(plan.occupied, alive)

@@ -1,10 +1,8 @@
 """The engine of Drifting Chains: two lists of organisms that take turns as the present, and the plan between them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from driftbloom.lattice.geometry import Array, Site, unpack
+from driftbloom.lattice.geometry import NO_HEADING, Array, Site, unpack
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.chains import kernels
 from driftbloom.systems.chains.buffers import (
@@ -18,22 +16,26 @@ from driftbloom.systems.chains.buffers import (
     most_organisms,
 )
 from driftbloom.systems.chains.evidence import Evidence
-from driftbloom.systems.chains.explain import explain, origin, passage
+from driftbloom.systems.chains.explain import events, explain
 from driftbloom.systems.chains.look import BLOCKED_CODE, MOVED_CODE, NEWBORN_CODE, RESTED_CODE, RETURNED_CODE
 from driftbloom.systems.chains.planes import Grid, site_at
-from driftbloom.systems.chains.rules import COUNTS, ChainsRules
-from driftbloom.systems.chains.state import ChainsSnapshot, spread
-from driftbloom.systems.engine import POPULATION, PRESENT, SURVEY, Engine, Event, Passage, narrowed
+from driftbloom.systems.chains.rules import ChainsRules
+from driftbloom.systems.chains.state import ChainsSnapshot, overwrite, spread
+from driftbloom.systems.engine import POPULATION, PRESENT, Engine
 from driftbloom.systems.explanation import Explanation
+from driftbloom.systems.fates import Event, Fates
+from driftbloom.systems.protocol import System
+from driftbloom.systems.state import narrowed
+from driftbloom.systems.traits import Columns
 
 MOVE_CODES = np.array([MOVED_CODE, RESTED_CODE, BLOCKED_CODE, BLOCKED_CODE], np.uint8)  # by `Move`
 
 
 class ChainsEngine(Engine):
-    COLUMNS = ("generation", *COUNTS, "largest_body", *SURVEY)
+    OWN_COLUMNS = ("largest_body",)
 
-    def __init__(self, layout: Layout, rules: ChainsRules) -> None:
-        super().__init__(layout, rules)
+    def __init__(self, system: System, layout: Layout, rules: ChainsRules) -> None:
+        super().__init__(system, layout, rules)
         self._grid = grid = Grid.around(layout)
         self._kernel_rules = KernelRules.of(rules, layout.heading_seed)
         self._lists = Organisms.blank(most_organisms(grid)), Organisms.blank(most_organisms(grid))
@@ -69,14 +71,24 @@ class ChainsEngine(Engine):
             self._alive &= self._grid.inside
         self.layout, self.rules, self._kernel_rules = layout, rules, KernelRules.of(rules, layout.heading_seed)
 
-    def _paint(self, sites: Array, headings: Array, painted: Array) -> int:
-        life = self._life() if self._erased > ERASED_ROOM else self._lists[self.flags[PRESENT]]
+    def _put(self, sites: Array, traits: Columns) -> Array:
+        life = self._life() if self._erased > ERASED_ROOM or "entry" in traits else self._lists[self.flags[PRESENT]]
         length, seed = self.ledger.item(POPULATION) + self._erased, self.layout.heading_seed
+        headings = traits["heading"] if "heading" in traits else np.full(len(sites), NO_HEADING, np.int8)
+        headings, painted = np.ascontiguousarray(headings, np.int8), np.empty(len(sites), np.uint8)
         count = kernels.paint(
             self._grid, seed, self.generation, life, length, self._alive, self._stream, sites, headings, painted
         )
         self._draws[0] += count
-        return count
+        taken, end = painted.view(bool), length + count
+        if traits.keys() - {"heading"}:
+            kept = traits if count == len(sites) else {name: values[taken] for name, values in traits.items()}
+            overwrite(self._grid, Organisms(*(column[length:end] for column in life)), kept)
+        if "entry" in traits:
+            seniority = life.entry[:end].argsort(kind="stable")
+            for column in life:
+                column[:end] = column.take(seniority)
+        return taken
 
     def _erase(self, sites: Array) -> Array:
         sites = site_at(self._grid, *unpack(sites))
@@ -96,10 +108,16 @@ class ChainsEngine(Engine):
 
     def _freeze(self, generation: int, life: Organisms) -> ChainsSnapshot:
         copy, stream = Organisms(*(column.copy() for column in life)), narrowed(self._grid.view(self._stream))
-        return ChainsSnapshot(self.layout, self.rules, generation, self._grid, copy, stream)
+        return ChainsSnapshot(self.layout, self.rules, generation, self.system.traits, stream, self._grid, copy)
 
-    def parse(self, arrays: Mapping[str, Array], generation: int) -> ChainsSnapshot:
-        return ChainsSnapshot.parse(self.layout, self.rules, generation, self._grid, arrays)
+    def fates(self) -> Fates:
+        counts, present = self._counts(), self.flags.item(PRESENT)
+        population, births = counts["population"], counts["births"]
+        deaths = counts["pruned"] + counts["trimmed"] + counts["cascaded"]
+        fates = Fates.empty(population - births - counts["returns"] + deaths, births, bodies=True)
+        after = self._lists[present].site[:population]
+        kernels.list_fates(self._grid, self._lists[1 - present], after, deaths, self._plan, fates)
+        return fates
 
     def _restore(self, snapshot: ChainsSnapshot) -> None:
         self._erased, self.ledger[POPULATION] = 0, len(snapshot.life.site)
@@ -120,19 +138,15 @@ class ChainsEngine(Engine):
             codes[evidence.survivors + evidence.counts["returns"] :] = NEWBORN_CODE
         return spread(self._grid, life.site, codes + (life.traits >> self._kernel_rules.voting_trait & 7), np.uint8(0))
 
+    def _counts(self) -> dict[str, int]:
+        return dict(zip(self.columns, self.ledger.tolist(), strict=True))
+
     def _evidence(self) -> Evidence:
-        counts = dict(zip(self.COLUMNS, self.ledger.tolist(), strict=True))
         before, after = self._lists[1 - self.flags[PRESENT]], self._lists[self.flags[PRESENT]]
-        return Evidence(self.layout, self.rules, self._grid, self._plan, before, after, counts)
+        return Evidence(self.layout, self.rules, self._grid, self._plan, before, after, self._counts())
 
     def explain(self, site: Site) -> Explanation:
         return explain(site, self.ahead()._evidence(), self._evidence() if self.has_evidence else None)
 
-    def passage(self, origin: Site) -> Passage:
-        return passage(self._evidence(), origin)
-
-    def origin(self, site: Site) -> Site | Event:
-        return origin(self._evidence(), site)
-
-    def witness(self, count: str) -> Site:
-        return self._evidence().witness(count)
+    def events(self, origin: Site) -> list[Event]:
+        return events(self._evidence(), origin)

@@ -138,13 +138,6 @@ class Evidence:
         occupant = self.occupant(home)[1] if claim == Claim.HOME_TAKEN else None
         return Return("failed", occupant, [rival for rival in self._claimants(home) if rival != origin])
 
-    def witness(self, count: str) -> Site:
-        """The first, in reading order, of those who are trimmed or who return."""
-        dead, group = self.dead, self.plan.group[self.dead]
-        trimmed = (group != DEAD) & (self.life.entry[dead] <= self.plan.cutoff[group])
-        chosen = trimmed if count == "trimmed" else self.plan.claim[: len(dead)] == Claim.RETURNS
-        return self.site(self.life.site[dead[chosen]].min())
-
     def _neighbours(self, site: Site) -> dict[Site, int]:
         return {other: index for other in moore(self.layout, site) if (index := self.index(other)) is not None}
 

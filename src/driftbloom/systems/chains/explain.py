@@ -8,7 +8,6 @@ from driftbloom.systems.chains.evidence import Evidence
 from driftbloom.systems.chains.look import BODY, DESTINATIONS, HOME, REMOVALS
 from driftbloom.systems.chains.records import Body, Group, Organism, Record, Return, Support
 from driftbloom.systems.chains.rules import ChainsRules
-from driftbloom.systems.engine import Event, Passage
 from driftbloom.systems.explanation import (
     NO_EVIDENCE,
     Explanation,
@@ -22,6 +21,7 @@ from driftbloom.systems.explanation import (
     vector,
     votes_in_words,
 )
+from driftbloom.systems.fates import Event
 
 DEATHS = {"pruned": "in the first pruning", "trimmed": "by capacity", "cascaded": "in the second pruning"}
 
@@ -46,7 +46,7 @@ def explain(site: Site, ahead: Evidence, behind: Evidence | None) -> Explanation
     )
 
 
-def passage(evidence: Evidence, origin: Site) -> Passage:
+def events(evidence: Evidence, origin: Site) -> list[Event]:
     index, plan, events = evidence.index(origin), evidence.plan, []
     assert index is not None
     fate, home = evidence.fate(index), evidence.site(evidence.life.home[index])
@@ -54,16 +54,11 @@ def passage(evidence: Evidence, origin: Site) -> Passage:
         events.append(Event("entry", f"Entered a chain of {plan.size[plan.group[index]]:,}.", origin))
     if fate == "blocked":
         events.append(Event("block", f"Blocked by {evidence.obstacle(index)}.", origin))
-    if fate not in DEATHS:
-        return Passage(evidence.site(plan.destination[index]), False, events)
-    events.append(Event("death", f"Died {DEATHS[fate]}.", origin))
-    if evidence.home_return(index).result != "returns":
-        return Passage(None, True, events)
-    return Passage(home, True, [*events, Event("return", f"Returned home to {home}.", home)])
-
-
-def origin(evidence: Evidence, site: Site) -> Site | Event:
-    return evidence.occupant(site)[1] or Event("birth", f"Born at {site}, its home, in an ordinary birth.", site)
+    if fate in DEATHS:
+        events.append(Event("death", f"Died {DEATHS[fate]}.", origin))
+        if evidence.home_return(index).result == "returns":
+            events.append(Event("return", f"Returned home to {home}.", home))
+    return events
 
 
 def _overlays(evidence: Evidence, organism: Organism) -> Iterator[Overlay]:
@@ -86,7 +81,7 @@ def _fate(organism: Organism, rules: ChainsRules, generation: int) -> str:
     if organism.body:
         return _journey(organism, organism.body)
     assert organism.home_return
-    cause = _cause(organism, rules, generation if organism.entry < 0 else organism.entry)
+    cause = _cause(organism, rules, generation if organism.entry == -1 else organism.entry)
     afterwards = {"returns": f"; it is reborn at its home, {organism.home}", "failed": "; its return home fails"}
     return f"Dies: {cause}{afterwards.get(organism.home_return.result, '')}."
 
@@ -161,7 +156,7 @@ def _proposal(record: Record, rules: ChainsRules) -> Section:
 
 def _phases(record: Record, organism: Organism, rules: ChainsRules, generation: int) -> Iterator[Section]:
     entry = f"generation {organism.entry}"
-    if organism.entry < 0:
+    if organism.entry == -1:
         entry = f"generation {generation}, in this Step" if organism.group else "none, as it has not qualified"
     clock = f"{organism.clock} of {rules.turn_interval}" if rules.turn_interval else f"{organism.clock}, held"
     traits = [

@@ -6,11 +6,24 @@ from driftbloom.compiler.lanes import bits, convert, lane, popcount, popcounts, 
 from driftbloom.compiler.policy import entry, kernel
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.streams import mix, mixed, painted_traits
-from driftbloom.systems.chains.buffers import KernelRules, Organisms, Plan, Scratch
+from driftbloom.systems.chains.buffers import DEAD, Claim, KernelRules, Organisms, Plan, Scratch
 from driftbloom.systems.chains.commit import STRETCH, commit_step, load_stretch, put_new_life
 from driftbloom.systems.chains.plan import plan_step
-from driftbloom.systems.chains.planes import WORDS, Grid, bit, east_of, flip, load, refresh_ghosts, site_at, west_of
+from driftbloom.systems.chains.planes import (
+    WORDS,
+    Grid,
+    bit,
+    east_of,
+    flip,
+    load,
+    packed,
+    refresh_ghosts,
+    site_at,
+    west_of,
+)
+from driftbloom.systems.chains.rules import BLOCKED, CASCADED, PRUNED, TRIMMED
 from driftbloom.systems.engine import GENERATION, POPULATION, PRESENT
+from driftbloom.systems.fates import NOWHERE, Fates
 from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, write_row
 
 
@@ -34,11 +47,12 @@ def run(
         if len(table):
             life, after = lists[flags[PRESENT]], lists[1 - flags[PRESENT]]
             population, generation = ledger[POPULATION], ledger[GENERATION] + 1
-            planned = plan_step(grid, rules, life, population, alive, plan, scratch)
-            turnover = planned[1] + planned[2] + planned[3], planned[0]  # deaths and returns
-            new = commit_step(grid, rules, life, population, turnover, generation, plan, scratch, after, alive, stream)
-            draws[0] += new[1]
-            enter_step(ledger, flags, new + planned)
+            counts = plan_step(grid, rules, life, population, alive, plan, scratch)
+            population, births = commit_step(
+                grid, rules, life, population, counts, generation, plan, scratch, after, alive, stream
+            )
+            draws[0] += births
+            enter_step(ledger, flags, (population, births) + counts[:])  # noqa: RUF005 (Numba cannot unpack it)
         if surveyed:
             contacts, occupancy_key = _survey_plane(grid, alive)
             state_key = _survey_organisms(rules, lists[flags[PRESENT]], scratch.picked, ledger)
@@ -109,6 +123,25 @@ def paint(
             flip(alive, site, 1)
             count += 1
     return count
+
+
+@entry
+def list_fates(grid: Grid, life: Organisms, after: Array, deaths: int, plan: Plan, fates: Fates) -> None:
+    """`after` lists the sites after the Step, up to the last of the newborn."""
+    for organism in range(len(fates.origin)):
+        fates.origin[organism] = packed(grid, life.site[organism])
+        fates.destination[organism] = packed(grid, plan.destination[organism])
+        fates.body[organism] = body = plan.body[organism]
+        fates.fate[organism] = min(plan.move[body], BLOCKED)  # `Move` begins as the fates do, then has two blocks
+    for death in range(deaths):
+        organism = plan.dead[death]
+        group, returns = plan.group[organism], plan.claim[death] == Claim.RETURNS.value
+        trimmed = life.entry[organism] <= plan.cutoff[group]
+        fates.fate[organism] = PRUNED if group == DEAD else TRIMMED if trimmed else CASCADED
+        fates.destination[organism] = packed(grid, life.home[organism]) if returns else NOWHERE
+    first = len(after) - len(fates.newborn)
+    for birth in range(len(fates.newborn)):
+        fates.newborn[birth], fates.parent[birth] = packed(grid, after[first + birth]), NOWHERE
 
 
 @entry

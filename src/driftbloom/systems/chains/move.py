@@ -65,7 +65,7 @@ def _mark_hazards(grid: Grid, plan: Plan, hazards: Array) -> None:
     for word in range(0, grid.first, WORDS):
         store(hazards, word, ~load(grid.inside, word))
     for word in range(grid.first, grid.last + grid.row, WORDS):
-        gaps = _between_clumps(grid, plan.core, word) & ~load(plan.core, word)
+        gaps = _between_clumps(grid, plan.survivors, word) & ~load(plan.survivors, word)
         store(hazards, word, gaps | load(plan.proposed, word) | ~load(grid.inside, word))
 
 

@@ -3,7 +3,7 @@
 from driftbloom.compiler.lanes import store
 from driftbloom.compiler.policy import inline, kernel
 from driftbloom.lattice.geometry import Array
-from driftbloom.systems.chains.buffers import Claim, KernelRules, Organisms, Plan, Scratch
+from driftbloom.systems.chains.buffers import Claim, Counts, KernelRules, Organisms, Plan, Scratch
 from driftbloom.systems.chains.move import move, vote
 from driftbloom.systems.chains.planes import (
     WORDS,
@@ -18,29 +18,29 @@ from driftbloom.systems.chains.planes import (
     withdraw,
 )
 from driftbloom.systems.chains.prune import prune
-from driftbloom.systems.chains.trim import find_bodies, find_groups, trim
+from driftbloom.systems.chains.trim import find_bodies, find_groups, list_dead, trim
 
 
 @inline
 def plan_step(
     grid: Grid, rules: KernelRules, life: Organisms, population: int, alive: Array, plan: Plan, scratch: Scratch
-) -> tuple[int, int, int, int, int, int, int, int]:
-    """Return the counts from `returns` to `blocked`, then the size of the largest body."""
+) -> Counts:
     refresh_ghosts(grid, alive)
     propose(grid, rules, alive, plan)
     copy(alive, plan.core)
     pruned = prune(grid, rules.support, plan.core, scratch)
     groups = find_groups(grid, rules, life, population, plan, scratch)
+    copy(plan.core, plan.survivors)
     trimmed, spared, suspects = trim(grid, rules, life, population, groups, plan, scratch)
     cascaded = prune(grid, rules.support, plan.remnant, scratch) if spared else 0
-    numbers = find_bodies(grid, rules, life, suspects, spared, groups, plan, scratch)
+    numbers = find_bodies(grid, rules, life, spared, groups, plan, scratch)
     if trimmed:
-        refresh_ghosts(grid, plan.core)
-    deaths = pruned + trimmed + cascaded
+        refresh_ghosts(grid, plan.survivors)
+    deaths = list_dead(suspects, plan, scratch)
     vote(grid, numbers, plan)
     bodies, moved, blocked, largest = move(grid, life, population, numbers, plan, scratch)
     returns = claim_homes(rules, life, deaths, plan, scratch)
-    return returns, pruned, trimmed, cascaded, bodies, moved, blocked, largest
+    return Counts(returns, pruned, trimmed, cascaded, bodies, moved, blocked, largest)
 
 
 @kernel

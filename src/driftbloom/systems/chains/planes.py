@@ -85,6 +85,14 @@ def lane_coordinates(grid: Grid, sites: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
+def packed(grid: Grid, site: int) -> int:
+    """A site as `geometry.pack` has it, found as in `lane_coordinates`."""
+    index: int = site - site_at(grid, 0, 0)
+    y = index * (2**42 // grid.pitch + 1) >> 42
+    return y << 16 | index - y * grid.pitch
+
+
+@inline
 def bit(plane: Array, site: int) -> Any:
     return plane[site >> 6] >> (site & 63) & 1
 

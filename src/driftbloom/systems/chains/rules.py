@@ -1,10 +1,31 @@
-"""The settings of Drifting Chains, and the names of its counts."""
+"""The settings of Drifting Chains, and its traits, fates and counts."""
 
 from typing import Literal
 
 from pydantic import Field
 
+from driftbloom.systems.fates import Fate
 from driftbloom.systems.protocol import Rules
+from driftbloom.systems.traits import Clock, Coordinate, Date, Heading, Sense
+
+TRAITS = (
+    Heading("heading"),
+    Heading("compass"),
+    Sense("sense"),
+    Clock("clock", period="turn_interval"),
+    Date("entry"),
+    Coordinate("home_x"),
+    Coordinate("home_y"),
+)
+FATES = (
+    Fate("moved"),
+    Fate("rested"),
+    Fate("blocked", blocked=True),
+    Fate("pruned", dies=True),
+    Fate("trimmed", dies=True),
+    Fate("cascaded", dies=True),
+)
+MOVED, RESTED, BLOCKED, PRUNED, TRIMMED, CASCADED = range(len(FATES))
 
 COUNTS = {
     "population": "population",

@@ -1,30 +1,16 @@
 """A frozen state of Drifting Chains."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
-from driftbloom.lattice.settings import Layout
 from driftbloom.systems.chains.buffers import CLOCK, COMPASS, COUNTERCLOCKWISE, HEADING, Organisms
 from driftbloom.systems.chains.planes import Grid, coordinates, site_at
-from driftbloom.systems.chains.rules import ChainsRules
-from driftbloom.systems.engine import Snapshot, checked, checked_stream
+from driftbloom.systems.state import Snapshot
+from driftbloom.systems.traits import Columns, Trait
 
 BAND = 256  # rows
-
-# Each organism array's type, and its value at an empty site.
-BLANKS: dict[str, np.generic] = {
-    "heading": np.int8(-1),
-    "compass": np.int8(-1),
-    "sense": np.int8(0),
-    "clock": np.uint8(0),
-    "entry": np.int32(-1),
-    "home_x": np.int16(-1),
-    "home_y": np.int16(-1),
-}
 
 
 def column(name: str, grid: Grid, life: Organisms, generation: int) -> Array:
@@ -36,6 +22,25 @@ def column(name: str, grid: Grid, life: Organisms, generation: int) -> Array:
     if name == "sense":
         return 1 - 2 * (life.traits >> COUNTERCLOCKWISE & 1).astype(np.int8)
     return life.traits >> CLOCK if name == "clock" else life.traits >> (HEADING if name == "heading" else COMPASS) & 7
+
+
+def overwrite(grid: Grid, life: Organisms, traits: Columns) -> None:
+    """Give new life the traits that are not blank, its heading aside. This is `column` in reverse."""
+    if "home_x" in traits:
+        x, y = traits["home_x"].astype(np.int32), traits["home_y"].astype(np.int32)
+        np.copyto(life.home, site_at(grid, x, y), "unsafe", x >= 0)
+    if "entry" in traits:
+        np.copyto(life.entry, traits["entry"], where=traits["entry"] != -1)
+    if "compass" in traits:
+        _set_bits(life, COMPASS, 7, traits["compass"], traits["compass"] >= 0)
+    if "sense" in traits:
+        _set_bits(life, COUNTERCLOCKWISE, 1, traits["sense"] < 0, traits["sense"] != 0)
+    if "clock" in traits:
+        _set_bits(life, CLOCK, 255, traits["clock"], traits["clock"] != 0)
+
+
+def _set_bits(life: Organisms, start: int, mask: int, values: Array, given: Array) -> None:
+    np.copyto(life.traits, life.traits & ~np.uint16(mask << start) | values.astype(np.uint16) << start, where=given)
 
 
 def spread(grid: Grid, sites: Array, values: Array, blank: np.generic) -> Array:
@@ -50,41 +55,19 @@ def spread(grid: Grid, sites: Array, values: Array, blank: np.generic) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ChainsSnapshot(Snapshot):
-    NAMES = (*BLANKS, "stream")
-
     grid: Grid
     life: Organisms
-    stream: Array  # [y, x], narrowed
 
-    @classmethod
-    def parse(
-        cls, layout: Layout, rules: ChainsRules, generation: int, grid: Grid, arrays: Mapping[str, Array]
-    ) -> ChainsSnapshot:
-        highest = {"heading": 7, "compass": 7, "sense": 1, "clock": max(0, rules.turn_interval - 1)}
-        highest |= {"entry": generation - 1, "home_x": layout.width - 1, "home_y": layout.height - 1}
-        alive = checked(arrays, "heading", layout, -1, 7) >= 0
-        of = {}
-        for name, blank in BLANKS.items():
-            array = checked(arrays, name, layout, 0 if name == "clock" else -1, highest[name])
-            filled = array != blank
-            if (filled & ~alive if name in ("clock", "entry") else filled != alive).any():
-                raise BadInput(f"The arrays '{name}' and 'heading' disagree about which sites are occupied.")
-            of[name] = array[alive].astype(blank.dtype)
-        y, x = np.divmod(np.flatnonzero(alive).astype(np.int32), layout.width)
-        life = Organisms.blank(len(x))
-        life.site[:] = site_at(grid, x, y)
-        life.home[:] = site_at(grid, of["home_x"].astype(np.int32), of["home_y"].astype(np.int32))
-        life.entry[:] = np.where(of["entry"] < 0, generation, of["entry"])
-        parts = {HEADING: of["heading"], COMPASS: of["compass"], COUNTERCLOCKWISE: of["sense"] < 0, CLOCK: of["clock"]}
-        life.traits[:] = sum(part.astype(np.uint16) << start for start, part in parts.items())
-        seniority = np.argsort(life.entry, kind="stable")
-        life = Organisms(*(values[seniority] for values in life))
-        return cls(layout, rules, generation, grid, life, checked_stream(arrays, layout))
+    def spread(self, trait: Trait) -> Array:
+        values = column(trait.name, self.grid, self.life, self.generation)
+        return spread(self.grid, self.life.site, values, trait.dtype(trait.blank))
 
-    def build(self, name: str) -> Array:
-        if name == "stream":
-            return self.stream.astype(np.uint32)
-        return spread(self.grid, self.life.site, column(name, self.grid, self.life, self.generation), BLANKS[name])
+    def organisms(self) -> dict[str, Array]:
+        """Straight from the list, which is sooner than by way of the arrays."""
+        life = self.life.take(self.life.site.argsort())
+        x, y = coordinates(self.grid, life.site)
+        traits = {it.name: column(it.name, self.grid, life, self.generation).astype(it.dtype) for it in self.traits}
+        return {"x": x, "y": y} | traits
 
     @property
     def nbytes(self) -> int:

@@ -38,9 +38,9 @@ def find_groups(grid: Grid, rules: KernelRules, life: Organisms, population: int
 def trim(
     grid: Grid, rules: KernelRules, life: Organisms, population: int, groups: int, plan: Plan, scratch: Scratch
 ) -> tuple[int, int, int]:
-    """Take oversized groups out of `core`, and put those of them who are spared in `remnant`.
+    """Take oversized groups out of `survivors`, and put those of them who are spared in `remnant`.
 
-    Return the numbers of trimmed, spared and *suspects*: all who may die, listed in `plan.dead` for now.
+    Return the numbers of trimmed, spared and suspects.
     """
     oversized = 0
     for group in range(DEAD + 1, groups):
@@ -55,14 +55,14 @@ def trim(
         return 0, 0, 0
     suspects = spared = 0
     for organism in range(population):
-        suspects = append(plan.dead, suspects, organism, plan.cutoff[plan.group[organism]] == EVERYONE)
+        suspects = append(scratch.suspects, suspects, organism, plan.cutoff[plan.group[organism]] == EVERYONE)
     for index in range(suspects):  # oldest first
-        organism = plan.dead[index]
+        organism = scratch.suspects[index]
         group = plan.group[organism]
         scratch.excess[group] -= 1
         if scratch.excess[group] == 0:
             plan.cutoff[group] = life.entry[organism]
-        flip(plan.core, life.site[organism], group != DEAD)
+        flip(plan.survivors, life.site[organism], group != DEAD)
         spared = append(plan.spared, spared, organism, life.entry[organism] > plan.cutoff[group])
         plan.body[organism] = DEAD  # unless `find_bodies` finds it in one
     if spared:
@@ -75,26 +75,25 @@ def trim(
 
 @kernel
 def find_bodies(
-    grid: Grid,
-    rules: KernelRules,
-    life: Organisms,
-    suspects: int,
-    spared: int,
-    groups: int,
-    plan: Plan,
-    scratch: Scratch,
+    grid: Grid, rules: KernelRules, life: Organisms, spared: int, groups: int, plan: Plan, scratch: Scratch
 ) -> int:
-    """Number the pieces of `remnant` after the groups, return it to `core`, and keep only the dead in `plan.dead`."""
+    """Number the pieces of `remnant` after the groups, and add them to `survivors`. Return the next free number."""
     if spared == 0:
         return groups
-    bodies, deaths = label_groups(grid, plan.remnant, groups, scratch), 0
+    bodies = label_groups(grid, plan.remnant, groups, scratch)
     _clear_votes(plan, groups, bodies)
     for index in range(spared):
         organism = plan.spared[index]
         plan.body[organism] = body = group_at(scratch, plan.remnant, life.site[organism])
         _cast_vote(rules, life, organism, body, plan)
-    for index in range(suspects):
-        deaths = append(plan.dead, deaths, plan.dead[index], plan.body[plan.dead[index]] == DEAD)
     for word in range(grid.first, grid.last, WORDS):
-        store(plan.core, word, load(plan.core, word) | load(plan.remnant, word))
+        store(plan.survivors, word, load(plan.survivors, word) | load(plan.remnant, word))
     return bodies
+
+
+@kernel
+def list_dead(suspects: int, plan: Plan, scratch: Scratch) -> int:
+    deaths = 0
+    for index in range(suspects):
+        deaths = append(plan.dead, deaths, scratch.suspects[index], plan.body[scratch.suspects[index]] == DEAD)
+    return deaths
