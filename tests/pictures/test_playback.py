@@ -17,7 +17,11 @@ PLAY_TO_THE_END = """async (source) => {
   await Promise.all([next("ended"), video.play()]);
   // Playing may drop frames, so ask for the last one by its time.
   video.currentTime = video.duration - 0.01;
-  await Promise.all([next("seeked"), new Promise((resolve) => video.requestVideoFrameCallback(resolve))]);
+  const shown = new Promise((resolve) => {
+    video.requestVideoFrameCallback(resolve);
+    setTimeout(resolve, 2000); // there is no callback if that frame is on show already
+  });
+  await Promise.all([next("seeked"), shown]);
   const [width, height] = [video.videoWidth, video.videoHeight];
   const context = new OffscreenCanvas(width, height).getContext("2d");
   context.drawImage(video, 0, 0);

@@ -1,4 +1,5 @@
 import errno
+import subprocess
 import sys
 import weakref
 from io import BytesIO
@@ -10,10 +11,11 @@ from PIL import Image
 
 from driftbloom import BadInput, World
 from driftbloom.pictures import encoders
-from driftbloom.pictures.rendering import FORMATS
+from driftbloom.pictures.rendering import FORMATS, available, rendering
 from tests.pictures.expected import colours, enlarged, frames_in
 
 ANIMATED = [suffix for suffix, kind in FORMATS.items() if kind.animated]
+GREYS = np.arange(256, dtype=np.uint8).repeat(3).reshape(-1, 3)
 
 
 def small(preset="foam"):
@@ -69,15 +71,71 @@ def test_logged_edits_are_replayed_into_the_frames(tmp_path):
 def test_frames_stream(suffix):
     made = []
 
-    def frames():
+    with FORMATS[suffix].encoder(BytesIO(), encoders.Film((16, 16), GREYS, 20)) as add:
         for _ in range(12):
-            assert sum(frame() is not None for frame in made) <= 3
-            frame = Image.new("P", (16, 16), (9, 9, 9))
+            frame = np.full((16, 16), 9, np.uint8)
             made.append(weakref.ref(frame))
-            yield frame
+            add(frame)
+            assert sum(frame() is not None for frame in made) <= 3
 
-    FORMATS[suffix].write(BytesIO(), frames(), 20)
-    assert len(made) == 12
+
+@pytest.mark.parametrize("colours", [1, 2, 5, 16, 200, 256])
+def test_a_gif_holds_noise_of_any_length_exactly(colours):
+    random = np.random.default_rng(colours)
+    for width, height in [*((width, 1) for width in range(1, 600, 7)), (300, 300)]:
+        noise, file = random.integers(0, colours, (2, height, width), np.uint8), BytesIO()
+        with encoders.gif(file, encoders.Film((width, height), GREYS[:colours], 20)) as add:
+            for frame in noise:
+                add(frame)
+        assert np.array_equal(frames_in(file)[0], GREYS[noise])
+
+
+def test_rendering_into_an_open_file_gives_way_between_frames():
+    file = BytesIO()
+    written = [file.tell() for _ in rendering(small(), file, ".gif", 4, cell=2)]
+    assert written == sorted(set(written))
+    assert (len(written), len(frames_in(file)[0])) == (4, 5)
+
+
+WITHOUT_PILLOW = """
+import sys
+sys.modules["PIL"] = sys.modules["av"] = None
+from driftbloom import World
+from driftbloom.pictures.rendering import available
+for suffix in available():
+    World.from_preset("foam", size="37x23").render("run" + suffix, 2, cell=4, arrows=True)
+"""
+
+
+def test_png_and_gif_need_no_pillow(tmp_path):
+    subprocess.run([sys.executable, "-c", WITHOUT_PILLOW], cwd=tmp_path, check=True)
+    assert available() == list(FORMATS)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["run.gif", "run.png"]
+    for path in tmp_path.iterdir():
+        assert np.array_equal(frames_in(path)[0][-1], at(2).image(cell=4, arrows=True))
+
+
+@pytest.mark.parametrize(
+    ("size", "options", "pixels"),
+    [
+        ("1200x1200", {}, (1200, 1200)),
+        ("2048x100", {}, (4096, 200)),
+        ("101x4001", {}, (58, 2304)),
+        ("2500x2400", {}, (2400, 2304)),
+        ("300x300", {"arrows": True}, (2100, 2100)),
+        ("100x1000", {"arrows": True}, (230, 2304)),
+        ("100x1200", {"cell": 2}, (200, 2400)),
+    ],
+)
+def test_an_mp4_fits_ordinary_players_unless_a_cell_is_given(tmp_path, size, options, pixels):
+    world = World.from_preset("foam", size=size, field="disc", history=0)
+    world.render(tmp_path / "run.mp4", **options)
+    with av.open(tmp_path / "run.mp4") as file:
+        (frame,) = file.decode()
+    assert (frame.width, frame.height) == pixels
+    if "arrows" not in options:
+        seen = frame.to_ndarray(format="rgb24")[::3, ::3]
+        assert seen.mean() == pytest.approx(colours(world)[::3, ::3].mean(), abs=3)
 
 
 def test_a_field_that_inverts_is_shown_in_one_phase_unless_asked(tmp_path):
@@ -119,12 +177,13 @@ def test_a_full_disk_is_not_hidden_by_an_encoder(suffix, frames):
                 raise OSError(errno.ENOSPC, "No space left on device")
             return super().write(data)
 
-        def writelines(self, parts):
-            self.write(b"".join(parts))
+    def write():
+        with FORMATS[suffix].encoder(Full(), encoders.Film((200, 200), GREYS, 20)) as add:
+            for frame in np.random.default_rng(0).integers(0, 256, (frames, 200, 200), np.uint8):
+                add(frame)
 
-    noise = np.random.default_rng(0).integers(0, 256, (frames, 200, 200, 3), np.uint8)
     with pytest.raises(OSError, match="No space"):
-        FORMATS[suffix].write(Full(), (Image.fromarray(frame).convert("P") for frame in noise), 20)
+        write()
 
 
 def test_a_webp_that_outgrows_its_format_is_refused(tmp_path, monkeypatch):

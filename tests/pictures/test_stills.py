@@ -10,7 +10,8 @@ from driftbloom import BadInput, World
 from driftbloom.extras import need
 from driftbloom.lattice.geometry import UNIT_X, UNIT_Y
 from driftbloom.pictures import thumbnail
-from driftbloom.systems.look import CORAL, CREAM, PLAIN, STAGE
+from driftbloom.pictures.tiles import Style, tiles_for
+from driftbloom.systems.look import CORAL, CREAM, PLAIN, STAGE, Swatch
 from tests.pictures.expected import colours, enlarged
 
 
@@ -68,6 +69,13 @@ def test_a_thumbnail_fits_its_side_and_keeps_the_mean_colour(side, size):
     small = Image.open(BytesIO(thumbnail(world.picture(), world.system.look, side))).convert("RGB")
     assert small.size == size
     assert np.allclose(np.mean(small, axis=(0, 1)), colours(world).mean(axis=(0, 1)), atol=1)
+
+
+def test_with_too_many_shades_for_a_palette_every_swatch_keeps_its_own_colour():
+    swatches = tuple(Swatch(f"#{code:02x}c8{255 - code:02x}", True, code % 8) for code in range(200))
+    tiles = tiles_for(swatches, Style(12, arrows=True))
+    assert len(tiles.palette) == 256
+    assert np.array_equal(tiles.palette[tiles.pixels[:, 0, 0]], [ImageColor.getrgb(it.colour) for it in swatches])
 
 
 def test_a_world_displays_itself_in_a_notebook():

@@ -25,7 +25,8 @@ DIGEST_SIZE = hashlib.sha256().digest_size
 
 
 def _digest_of_sources() -> bytes:
-    paths = sorted(path for part in ("compiler", "lattice", "systems") for path in (PACKAGE / part).rglob("*.py"))
+    parts = ("compiler", "lattice", "systems", "pictures")
+    paths = sorted(path for part in parts for path in (PACKAGE / part).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 
 

@@ -1,44 +1,43 @@
 """The frames of an animation, as codes: which Steps are shown, and how a strobing field is calmed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
 from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.drawable import Drawable
-from driftbloom.progress import Progress
+from driftbloom.progress import Task
 from driftbloom.systems.look import Look
 
 STROBING = 2 / 3  # the share of sites that flip; dense flocks in plain motion reach 0.6
 
 
-def pictures_of(world: Drawable, skip: int, steps: int, every: int, progress: Progress | None) -> Iterator[Array]:
-    """Step the world, and yield its picture after `skip` Steps, every so many after that, and at the end."""
-    start, total, target = world.generation, skip + steps, skip
-    while True:
+def filming(world: Drawable, skip: int, steps: int, every: int, show: Callable[[Array], object]) -> Task[None]:
+    """Step the world, and show its picture after `skip` Steps, every so many after that, and at the end."""
+    start, total = world.generation, skip + steps
+    for target in chain(range(skip, total, every), [total]):
         for _ in world.batches(start + target - world.generation):
-            if progress:
-                progress(world.generation - start, total)
-        yield world.picture()
-        if target == total:
-            return
-        target = min(target + every, total)
+            yield world.generation - start, total
+        show(world.picture())
 
 
-def steadied(pictures: Iterator[Array], look: Look) -> Iterator[Array]:
-    """In place of a picture that inverts the one on show, repeat that one, but never twice running.
+class Steadier:
+    """In place of a picture that inverts the one on show, it repeats that one, but never twice running.
 
     An inverting field then stays in one phase. The mean of both phases would be a blank grey.
     """
-    living = bytes(swatch.alive for swatch in look.swatches).ljust(256, b"\0")
 
-    def alive(codes: Array) -> Array:
-        return np.frombuffer(codes.tobytes().translate(living), bool)
+    def __init__(self, look: Look) -> None:
+        self._living = bytes(swatch.alive for swatch in look.swatches).ljust(256, b"\0")
+        self._shown: Array | None = None  # unless it has been repeated already
 
-    shown, held = next(pictures), False
-    yield shown
-    for codes in pictures:
-        held = not held and int(np.count_nonzero(alive(codes) ^ alive(shown))) > STROBING * codes.size
-        if not held:
-            shown = codes
-        yield shown
+    def __call__(self, codes: Array) -> Array:
+        shown, self._shown = self._shown, codes
+        if shown is not None and np.count_nonzero(self._alive(codes) ^ self._alive(shown)) > STROBING * codes.size:
+            self._shown = None
+            return shown
+        return codes
+
+    def _alive(self, codes: Array) -> Array:
+        return np.frombuffer(codes.tobytes().translate(self._living), bool)

@@ -4,15 +4,23 @@ from base64 import b64encode
 from dataclasses import dataclass
 from html import escape
 from io import BytesIO
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from PIL import Image
+import numpy as np
 
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.drawable import Drawable
+from driftbloom.pictures.png import write_png
 from driftbloom.pictures.tiles import Style, tiles_for
 from driftbloom.runs.arguments import whole
 from driftbloom.systems.look import Look
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+type Size = tuple[int, int]  # width and height
 
 USUAL_SIDE = 960  # pixels that the default cell size aims at
 NOTEBOOK_SIDE = 480
@@ -28,6 +36,7 @@ class Canvas:
     most_side: int = 16_384
     most_pixels: int = 16_384**2
     least_usual_cell: int = 1
+    usual_box: Size | None = None  # without a cell size from the user, a picture is kept within this
 
     def style(self, world: Drawable, cell: int | None, arrows: bool, marks: bool, plain: bool) -> Style:
         """Check a cell size, or choose one."""
@@ -35,6 +44,10 @@ class Canvas:
         largest = min(self.most_side // max(width, height), int((self.most_pixels / (width * height)) ** 0.5))
         least = LEAST_DETAILED_CELL if arrows or marks else 1
         if cell is None:
+            if self.usual_box:
+                largest = min(self.usual_box[0] // width, self.usual_box[1] // height)
+                if largest < least:  # it is drawn larger, and then shrunk
+                    return STILL.style(world, least, arrows, marks, plain)
             even = min(USUAL_SIDE // max(width, height), 32) // 2 * 2  # video keeps one colour for 2x2 pixels
             cell = max(least, min(largest, max(even, USUAL_DETAILED_CELL if least > 1 else self.least_usual_cell)))
         cell = whole("cell", cell, 1, LARGEST_CELL)
@@ -55,21 +68,42 @@ STILL = Canvas("a picture")
 
 def image(
     world: Drawable, *, cell: int | None = None, arrows: bool = False, marks: bool = False, plain: bool = False
-) -> Image.Image:
+) -> Image:
     """The world as it is now, in RGB, with `cell` pixels along each site."""
+    from PIL.Image import fromarray
+
     tiles = tiles_for(world.system.look.swatches, STILL.style(world, cell, arrows, marks, plain))
-    return tiles.draw(world.picture()).convert("RGB")
+    picture = fromarray(tiles.draw(world.picture()))
+    picture.putpalette(tiles.palette.tobytes())
+    return picture.convert("RGB")
 
 
 def thumbnail(codes: Array, look: Look, side: int) -> bytes:
     """A PNG of at most `side` pixels each way. Sites are whole squares if they fit, and are averaged if not."""
-    picture = tiles_for(look.swatches, Style(max(1, side // max(codes.shape)))).draw(codes)
-    if max(picture.size) > side:
-        picture = picture.convert("RGB")
-        picture.thumbnail((side, side), Image.Resampling.BOX)
-    png = BytesIO()
-    picture.save(png, "PNG")
+    tiles, png = tiles_for(look.swatches, Style(max(1, side // max(codes.shape)))), BytesIO()
+    if max(codes.shape) <= side:
+        write_png(png, tiles.draw(codes), tiles.palette)
+    else:
+        colours = tiles.palette[tiles.pixels.ravel()]
+        write_png(png, _averaged(codes, colours, shrunk((codes.shape[1], codes.shape[0]), (side, side))))
     return png.getvalue()
+
+
+def shrunk(size: Size, box: Size) -> Size:
+    """The same shape, no larger than it was, and within a box."""
+    scale = min(1, box[0] / size[0], box[1] / size[1])
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _averaged(codes: Array, colours: Array, size: Size) -> Array:
+    """`[y, x, 3]` pixels, each the mean colour of a block of sites."""
+    rows, columns = (
+        np.arange(parts + 1) * sites // parts for parts, sites in zip(size[::-1], codes.shape, strict=True)
+    )
+    bands = (colours.take(codes[top:bottom], axis=0).sum(axis=0, dtype=np.uint32) for top, bottom in pairwise(rows))
+    sums = np.stack([np.add.reduceat(band, columns[:-1]) for band in bands])
+    means: Array = sums / np.outer(np.diff(rows), np.diff(columns))[:, :, None]
+    return means.round().astype(np.uint8)
 
 
 def notebook_png(world: Drawable) -> bytes:

@@ -4,15 +4,15 @@ import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw
 
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.look import PLAIN, STAGE, Shape, Swatch
 
-OVERSAMPLE = 8
-SHADES = 4  # of a smoothed edge: few enough for all tiles to share one exact palette of 256 colours
+COLOURS = 256
+SHADES = 4  # of a smoothed edge: few enough for all tiles to share one exact palette
 
 # Strokes in a cell of side 1, as x + yj from its centre. The arrow points north.
 Strokes = Sequence[Sequence[complex]]
@@ -35,7 +35,8 @@ class Tiles:
     pixels: Array  # uint8 [code, y, x], into the palette
     palette: Array  # uint8 [colour, 3]
 
-    def draw(self, codes: Array) -> Image.Image:
+    def draw(self, codes: Array) -> Array:
+        """A uint8 `[y, x]` array of pixels, into the palette."""
         (height, width), cell = codes.shape, self.pixels.shape[1]
         # Each row of a tile is copied as one item, straight to its place.
         tile_rows = self.pixels.view(f"V{cell}")[:, :, 0].T
@@ -43,26 +44,27 @@ class Tiles:
         band = max(1, 2**16 // width)  # NumPy widens indices to 8 bytes, so take them a cacheful at a time
         for top in range(0, height, band):
             frame[top : top + band] = tile_rows.take(codes[top : top + band], axis=1).swapaxes(0, 1)
-        picture = Image.fromarray(frame.view(np.uint8).reshape(height * cell, width * cell))
-        picture.putpalette(self.palette.tobytes())
-        return picture
+        return frame.view(np.uint8).reshape(height * cell, width * cell)
 
 
 @lru_cache(maxsize=8)
 def tiles_for(swatches: tuple[Swatch, ...], style: Style) -> Tiles:
-    tiles = np.stack([_tile(swatch, style) for swatch in swatches]).round().astype(np.uint8)
-    strip = Image.fromarray(tiles.reshape(-1, style.cell, 3)).quantize(256, dither=Image.Dither.NONE)
-    pixels = np.array(strip).reshape(-1, style.cell, style.cell)
-    return Tiles(pixels, np.array(strip.getpalette(), np.uint8).reshape(-1, 3)[: int(pixels.max()) + 1])
+    tiles = np.stack([_tile(swatch, style) for swatch in swatches]).round().astype(np.int32)
+    numbers, pixels, uses = np.unique(tiles @ (1 << 16, 1 << 8, 1), return_inverse=True, return_counts=True)
+    colours = numbers[:, None] >> (16, 8, 0) & 255
+    # If a system has too many colours, the rarest shades give way to the nearest that stay.
+    palette = colours[np.argsort(-uses, kind="stable")[:COLOURS]]
+    nearest = ((colours[:, None] - palette) ** 2).sum(axis=2).argmin(axis=1)
+    return Tiles(nearest.astype(np.uint8)[pixels], palette.astype(np.uint8))
 
 
 def _tile(swatch: Swatch, style: Style) -> Array:
-    tile = np.full((style.cell, style.cell, 3), _rgb(PLAIN if style.plain and swatch.alive else swatch.colour))
+    tile = np.full((style.cell, style.cell, 3), rgb(PLAIN if style.plain and swatch.alive else swatch.colour), float)
     if style.arrows and swatch.heading is not None:
         turn = cmath.rect(1, swatch.heading * cmath.pi / 4)
-        tile += (_rgb(STAGE) - tile) * _stroked([[point * turn for point in line] for line in ARROW], style.cell)
+        tile += (rgb(STAGE) - tile) * _stroked([[point * turn for point in line] for line in ARROW], style.cell)
     if style.marks and swatch.mark:
-        tile += (_rgb(swatch.mark.colour) - tile) * _mark(swatch.mark.shape, style.cell)
+        tile += (rgb(swatch.mark.colour) - tile) * _mark(swatch.mark.shape, style.cell)
     return tile
 
 
@@ -80,14 +82,17 @@ def _mark(shape: Shape, cell: int) -> Array:
 
 
 def _stroked(strokes: Strokes, cell: int) -> Array:
-    side = cell * OVERSAMPLE
-    mask = Image.new("L", (side, side))
+    centres = (np.arange(cell) + 0.5) / cell - 0.5
+    pixels, distance = centres + 1j * centres[:, None], np.full((cell, cell), np.inf)
     for line in strokes:
-        points = [((point.real + 0.5) * side - 0.5, (point.imag + 0.5) * side - 0.5) for point in line]
-        ImageDraw.Draw(mask).line(points, 255, max(OVERSAMPLE, side // 8), joint="curve")
-    cover: Array = np.round(np.asarray(mask.reduce(OVERSAMPLE)) / 255 * SHADES) / SHADES
+        for start, end in pairwise(line):
+            nearest = start + ((pixels - start) / (end - start)).real.clip(0, 1) * (end - start)
+            distance = np.minimum(distance, abs(pixels - nearest) * cell)
+    width = max(1, cell / 8)
+    cover: Array = np.round((width / 2 + 0.5 - distance).clip(0, 1) * SHADES) / SHADES
     return cover[:, :, None]
 
 
-def _rgb(colour: str) -> Array:
-    return np.array(ImageColor.getrgb(colour), float)
+def rgb(colour: str) -> Array:
+    """Of `#rrggbb`."""
+    return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8)
