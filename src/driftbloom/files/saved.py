@@ -20,7 +20,7 @@ from driftbloom.files import recipes
 from driftbloom.files.reading import MB, check_version
 from driftbloom.lattice.geometry import Array
 from driftbloom.progress import Task, finish
-from driftbloom.runs.fingerprint import fingerprint
+from driftbloom.runs.fingerprint import fingerprinting
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import Snapshot
@@ -48,12 +48,13 @@ def writing(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot 
             for _ in _putting(archive, name, array):
                 yield len(checksums), len(columns) + len(states) * len(state)
             checksums[name] = zlib.crc32(array.data)
+        fingerprint = yield from fingerprinting(state)
         meta = {
             "format": FORMAT,
             "version": VERSION,
             **facts,
             "settings": Scenario(recipe.scenario.system, state.layout, state.rules).settings,
-            "fingerprint": fingerprint(state),
+            "fingerprint": fingerprint,
             "checksums": checksums,
         }
         finish(_putting(archive, "meta", np.array(json.dumps({**meta, "checksum": checksum_of(meta)}), "<U")))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from driftbloom.progress import Task, finish
 from driftbloom.systems.engine import Snapshot
 
 ROWS_AT_ONCE = 256
@@ -13,11 +14,16 @@ def fingerprint(snapshot: Snapshot) -> str:
 
     Saved worlds and sweep results hold fingerprints, so this must never change.
     """
+    return finish(fingerprinting(snapshot))
+
+
+def fingerprinting(snapshot: Snapshot) -> Task[str]:
     layout = snapshot.layout
     facts = [snapshot.generation, layout.width, layout.height, layout.edges, layout.heading_seed, vars(snapshot.rules)]
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
-    for name in sorted(snapshot):
+    for done, name in enumerate(sorted(snapshot)):
         array = snapshot.build(name)
         for y in range(0, layout.height, ROWS_AT_ONCE):
             digest.update(array[y : y + ROWS_AT_ONCE].astype("<i4", order="C").data)
+            yield done, len(snapshot)
     return digest.hexdigest()[:12]
