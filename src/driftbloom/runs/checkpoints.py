@@ -6,10 +6,11 @@ from bisect import bisect_right, insort
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from driftbloom.machine import within_container
 from driftbloom.runs.recipe import Logged
 from driftbloom.systems.engine import Snapshot
 
-DEFAULT_BUDGET = 256 * 2**20
+DEFAULT_BUDGET = within_container(256 * 2**20, share=1 / 4)
 MOST_CHECKPOINTS = 768  # in one world, so that a long run's memory levels off early
 
 

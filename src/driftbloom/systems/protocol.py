@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from driftbloom.lattice.geometry import Array
@@ -37,6 +38,14 @@ class Stop:
     counted: Callable[[Fates], Array]  # a mask of the organisms that the count includes
 
 
+class Bounds(Enum):
+    """The values that a measure can take. Confidence intervals stay within them."""
+
+    SHARE = auto()  # 0 to 1
+    COUNT = auto()  # 0 to the number of sites
+    UNKNOWN = auto()  # taken to start at 0, unless some run of a sweep is below that
+
+
 @dataclass(frozen=True)
 class Measure:
     """A number for each surveyed row, given the number of sites."""
@@ -45,6 +54,7 @@ class Measure:
     description: str
     of: Callable[[Rows, int], Array]
     of_step: bool = True  # it describes the Step that led to a state, which generation 0 does not have
+    bounds: Bounds = Bounds.UNKNOWN
 
 
 def ratio(part: Array, whole: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.engine import Rows
-from driftbloom.systems.protocol import Measure, ratio
+from driftbloom.systems.protocol import Bounds, Measure, ratio
 
 
 def body_size(rows: Rows, sites: int) -> Array:
@@ -19,7 +19,7 @@ def return_rate(rows: Rows, sites: int) -> Array:
 
 
 MEASURES = (
-    Measure("body_size", "The mean number of members in a body.", body_size),
-    Measure("largest_body", "The number of members in the largest body.", largest_body),
-    Measure("return_rate", "The share of a Step's dead that are reborn at home.", return_rate),
+    Measure("body_size", "The mean number of members in a body.", body_size, bounds=Bounds.COUNT),
+    Measure("largest_body", "The number of members in the largest body.", largest_body, bounds=Bounds.COUNT),
+    Measure("return_rate", "The share of a Step's dead that are reborn at home.", return_rate, bounds=Bounds.SHARE),
 )
