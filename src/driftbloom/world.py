@@ -1,6 +1,6 @@
 """`World`, the public face of the package."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
@@ -96,25 +96,34 @@ class World:
         A preset or scenario starts with the settings, and with the pattern in place of its field unless they name
         one. A saved world or link takes both as edits, at the generation reached.
         """
-        settings = dict(settings or {})
-        at = None if at is None else arguments.whole("The generation to go to", at, 0, LAST_GENERATION)
-        pattern = pattern if pattern is None or isinstance(pattern, Pattern) else read_pattern(pattern)
+        world, moment, amend = cls._opening(source, dict(settings or {}), pattern, at, history)
+        world.seek(moment if at is None else at, progress)
+        if amend:
+            amend()
+        return world
+
+    @classmethod
+    def _opening(
+        cls, source: FilePath, settings: dict[str, Any], given: FilePath | Pattern | None, at: Any, history: Memory
+    ) -> tuple[Self, int, Callable[[], None] | None]:
+        """All of `open` that takes no Step: the world, the source's own generation, and any edits to make at `at`."""
+        if at is not None:
+            arguments.whole("The generation to go to", at, 0, LAST_GENERATION)
+        pattern = given if given is None or isinstance(given, Pattern) else read_pattern(given)
         with sources.resolved(source) as found:
-            if isinstance(found, saved.Saved):
-                world = cls._from_saved(found, history)
-            elif isinstance(found, Recipe):
-                found.scenario.changed(settings)  # refuse them before the replay
-                world = cls.from_recipe(replace(found, generation=0), history=history)
-                at = found.generation if at is None else at
-            else:
+            if isinstance(found, Scenario):
                 cleared = pattern is not None and "field" not in settings
                 world = cls.from_recipe(Recipe(found.changed(settings), cleared), history=history)
                 world._amend({}, pattern)
-                settings, pattern = {}, None
-        if at is not None:
-            world.seek(at, progress)
-        world._amend(settings, pattern)
-        return world
+                return world, 0, None
+            if isinstance(found, saved.Saved):
+                world, moment = cls._from_saved(found, history), found.recipe.generation
+            else:
+                world, moment = cls.from_recipe(replace(found, generation=0), history=history), found.generation
+        layout = world.scenario.changed(settings).layout  # refuse the settings and the pattern before the replay
+        if pattern is not None:
+            pattern.centred_in(layout.width, layout.height)
+        return world, moment, partial(world._amend, settings, pattern) if settings or pattern else None
 
     def _amend(self, settings: Mapping[str, Any], pattern: Pattern | None) -> None:
         if changes := self.scenario.changes_to(self.scenario.changed(settings)):

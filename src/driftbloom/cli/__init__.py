@@ -3,11 +3,13 @@
 import gc
 import sys
 
+from driftbloom.cli import streams
 from driftbloom.cli.interrupts import listen
 
 
 def main() -> None:
     interrupt = listen()  # for good, so that an echo cannot break into the exit
+    streams.protect()
     try:
         from driftbloom.cli.app import app, with_default_command
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand
 
+from driftbloom.cli import streams
 from driftbloom.cli.common import BAD_INPUT, FAILED, note
 from driftbloom.cli.interrupts import insisting, listen, listening
 from driftbloom.errors import BadInput
@@ -79,6 +80,9 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
         except MemoryError:
             _fail("Error: There is not enough memory. Try a smaller world.", FAILED)
         except OSError as error:
+            if interrupt.number and error.errno in (errno.EPIPE, errno.EIO):  # the signal took the reader too
+                streams.abandon_stdout()
+                raise typer.Exit(interrupt.status) from None
             if error.errno == errno.EPIPE:
                 raise  # the reader has seen enough, and Typer ends quietly
             _fail(f"Error: {error}", FAILED)

@@ -13,18 +13,22 @@ from typing import Any
 
 ECHO_SECONDS = 1.0  # launchers pass one Ctrl-C on as two, and people press it twice
 REPEAT_SECONDS = 0.1
-SIGNALS = (signal.SIGINT, signal.SIGTERM)  # SIGTERM is how job schedulers and `timeout` ask
+HANGUP = getattr(signal, "SIGHUP", None)  # the terminal has closed; Windows has no such signal
+# SIGTERM is how job schedulers and `timeout` ask.
+SIGNALS = (signal.SIGINT, signal.SIGTERM, *([HANGUP] if HANGUP else []))
 
 
 @dataclass
 class Interrupt:
-    """The handler of both signals. It ignores an echo, which would break into the tidying up."""
+    """The handler of all the signals. It ignores an echo, which would break into the tidying up."""
 
     patient: bool = False  # until there is something to lose, Ctrl-C ends the command at once
     number: int = 0  # of the first signal, once there has been one
     since: float = -math.inf
 
     def __call__(self, number: int, _frame: object) -> None:
+        if number == HANGUP and self.number:  # the terminal and the shell each send one, and nobody is insisting
+            return
         self.number = self.number or number
         if number != signal.SIGINT:
             signal.raise_signal(signal.SIGINT)  # so that whatever holds Ctrl-C back holds this too
@@ -44,7 +48,8 @@ def listen() -> Interrupt:
     if not isinstance(interrupt := signal.getsignal(signal.SIGINT), Interrupt):
         interrupt = Interrupt()
         for number in SIGNALS:
-            signal.signal(number, interrupt)
+            if number != HANGUP or signal.getsignal(number) != signal.SIG_IGN:  # under `nohup` a run goes on
+                signal.signal(number, interrupt)
     return interrupt
 
 

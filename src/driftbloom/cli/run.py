@@ -1,8 +1,9 @@
 """`driftbloom run`."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from driftbloom.runs.lookout import Lookout
     from driftbloom.systems.engine import Rows
     from driftbloom.world import World
+
+type Write = Callable[[Rows], None]
 
 UNTIL_STEPS = 100_000
 OUT_SUFFIXES = (".dbw", ".rle", ".toml")
@@ -56,53 +59,84 @@ def run(
 ) -> None:
     """Run a world, and report where it got.
 
-    Ctrl-C stops between two Steps, and still writes --out and --counts.
+    Ctrl-C or a closed terminal stops it between two Steps, and it still writes --out and --counts.
     """
-    from driftbloom.files.counts import growing_csv
-    from driftbloom.files.output import same_file
+    from driftbloom.files.output import expanded, keep_beside, same_file
     from driftbloom.runs.arguments import steps_from
     from driftbloom.runs.checkpoints import DEFAULT_BUDGET
+    from driftbloom.world import World
 
+    out, counts = (path and expanded(path) for path in (out, counts))
     _check_outputs(source, pattern, out, counts)
-    followed = None if follow is None else _parse_site(follow)
+    in_place = out is not None and same_file(out, source)
+    followed, changes = None if follow is None else _parse_site(follow), common.parse_settings(settings)
     # Only --until goes back, to just before its event.
-    world = common.open_world(source, settings, pattern, at, history=DEFAULT_BUDGET if until else 0)
-    if out and out.suffix.lower() == ".dbw" and same_file(out, source) and _was_reset(world, settings):
+    world, moment, amend = World._opening(source, changes, pattern, at, DEFAULT_BUDGET if until else 0)
+    first, reset = moment if at is None else at, _resets(world, changes)
+    if in_place and reset:
         raise BadInput(f"A new size, field, density or seed would erase the run in {out}. Give --out another name.")
-    if steps is None and at is None and not (until or out or link or world.generation):
+    if steps is None and at is None and not (until or out or link or (first and not reset)):
         raise BadInput("Say how far to run: --steps N, --until EVENT or --at GENERATION.")
-    steps = steps_from(world.generation, (UNTIL_STEPS if until else 0) if steps is None else steps)
-    lookout = world.lookout(until=until, follow=followed, survey=True)
+    steps = steps_from(0 if reset else first, (UNTIL_STEPS if until else 0) if steps is None else steps)
+    _check_watch(world, until, followed)
     if link:
         world.link()  # too many edits for one are reported before the run
-    first, interrupt = world.generation, listen()
-    try:
-        with growing_csv(counts, world.system) if counts else nullcontext(lambda rows: None) as write:
-            _advance(lookout, steps, write, interrupt)
-    except BadInput:  # the counts' disk is full, and --out may be on another
-        if out and world.generation > first:
-            _save(world, out, "The counts could not be written.")
-        raise
+    interrupt, lookout, reason = listen(), None, ""
+    # While the run's own file is being replayed, there is nothing to save that is not in it.
+    _seek(world, first if reset else min(first, moment), interrupt, patient=not in_place)
+    start = 0 if reset else world.generation
+    if not interrupt.number:
+        try:
+            with _counting(counts, world, moment, reset) as write:
+                _advance(world.batches, first - world.generation, write, interrupt)
+                if not interrupt.number:
+                    end = world.end
+                    if amend:
+                        amend()
+                    lookout, first = world.lookout(until=until, follow=followed, survey=True), world.generation
+                    if link:
+                        world.link()
+                    if out and in_place and world.end < end:
+                        old = keep_beside(out)
+                        common.note(f"The edit replaces all after generation {first}. The old file is kept as {old}.")
+                    _advance(lookout.batches, steps, write, interrupt)
+        except OSError:  # the counts' disk is full, and --out may be on another
+            if out and world.generation > start:
+                _save(world, out, "The counts could not be written.", interrupt)
+            raise
+    if interrupt.number:
+        early = lookout is None and amend is not None
+        reason = "Interrupted before the edits of --set or --pattern." if early else "Interrupted."
     if out:
-        _save(world, out, "Interrupted." if interrupt.number else None)
-    elif interrupt.number:
+        _save(world, out, reason, interrupt)
+    elif reason:
         common.note(f"Interrupted at generation {world.generation}.")
-    result = _result(world, lookout, world.generation - first, bool(interrupt.number), followed is not None)
+    taken = world.generation - first if lookout else 0
+    lookout = lookout or world.lookout(survey=True)
+    result = _result(world, lookout, taken, bool(interrupt.number), until is not None, followed is not None)
     if link:
         result["link"] = world.link()
     if as_json:
         common.print_json(result)
     else:
-        print("\n".join(f"{label:<12} {text}" for label, text in _summary(world, lookout, result)))
+        print("\n".join(f"{label:<12} {text}" for label, text in _summary(world, lookout, result, until)))
+    sys.stdout.flush()
     if interrupt.number:
         raise typer.Exit(interrupt.status)
 
 
 def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: Path | None) -> None:
+    from zipfile import is_zipfile
+
     from driftbloom.files.output import check_writable, same_file
 
-    if out and out.suffix.lower() not in OUT_SUFFIXES:
-        raise BadInput(f"--out {out} must end in .dbw (a saved world), .rle (a pattern) or .toml (the scenario).")
+    if out:
+        if out.suffix.lower() not in OUT_SUFFIXES:
+            raise BadInput(f"--out {out} must end in .dbw (a saved world), .rle (a pattern) or .toml (the scenario).")
+        if pattern and same_file(out, pattern):
+            raise BadInput(f"--out {out} is the same file as --pattern, and would overwrite it.")
+        if same_file(out, source) and out.exists() and not (out.suffix.lower() == ".dbw" and is_zipfile(out)):
+            raise BadInput(f"--out {out} is the same file as SOURCE, and only a saved world is carried on in place.")
     if counts:
         if counts == Path("-"):
             raise BadInput("--counts takes a file's name, not '-': standard output is for the run's result.")
@@ -115,9 +149,15 @@ def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: 
         check_writable(path)
 
 
-def _was_reset(world: World, settings: list[str] | None) -> bool:
-    names = common.parse_settings(settings).keys() - {"edges", *world.system.rules.model_fields}
-    return bool(names) and world.can_undo and world.end == 0
+def _check_watch(world: World, until: str | None, followed: tuple[int, int] | None) -> None:
+    """Refuse an event before --at is reached. Whether there is an organism to follow is known only there."""
+    if followed is None or until != "death":
+        world.lookout(until=until)
+
+
+def _resets(world: World, changes: dict[str, str]) -> bool:
+    layout = world.scenario.layout
+    return world.scenario.layout_with(changes).changed({"edges": layout.edges}) != layout
 
 
 def _parse_site(text: str) -> tuple[int, int]:
@@ -126,10 +166,32 @@ def _parse_site(text: str) -> tuple[int, int]:
     return int(site[1]), int(site[2])
 
 
-def _advance(lookout: Lookout, steps: int, write: Callable[[Rows], object], interrupt: Interrupt) -> None:
+def _counting(path: Path | None, world: World, moment: int, reset: bool) -> AbstractContextManager[Write]:
+    from driftbloom.cli.counting import carrying_on
+    from driftbloom.files.counts import growing_csv
+
+    if path is None:
+        return nullcontext(lambda rows: None)
+    return carrying_on(path, world, reset) if moment else growing_csv(path, world.system)
+
+
+def _seek(world: World, generation: int, interrupt: Interrupt, patient: bool) -> None:
+    """Go to a generation whose Steps are not counted, or as far as an interrupt allows."""
+
+    def watch(done: int, total: int) -> None:
+        interrupt.patient = patient
+        bar(done, total)
+        if interrupt.number:
+            raise InterruptedError
+
+    with progress_bar("Replaying") as bar, suppress(InterruptedError):
+        world.seek(generation, watch)
+
+
+def _advance(batches: Callable[[int], Iterator[Rows]], steps: int, write: Write, interrupt: Interrupt) -> None:
     done = 0
     with progress_bar("Running") as progress:
-        for rows in lookout.batches(steps):
+        for rows in batches(steps):
             interrupt.patient = True
             write(rows)
             done += len(rows)
@@ -138,13 +200,17 @@ def _advance(lookout: Lookout, steps: int, write: Callable[[Rows], object], inte
                 break
 
 
-def _save(world: World, out: Path, reason: str | None) -> None:
-    if reason:
-        common.note(f"{reason} Saving generation {world.generation} to {out}.")
+def _save(world: World, out: Path, reason: str, interrupt: Interrupt) -> None:
+    """Save first and speak afterwards, since whatever stopped the run may have closed its streams too."""
+    interrupt.patient = True
     world.export(out)
+    if reason:
+        common.note(f"{reason} Saved generation {world.generation} to {out}.")
 
 
-def _result(world: World, lookout: Lookout, steps: int, interrupted: bool, following: bool) -> dict[str, Any]:
+def _result(
+    world: World, lookout: Lookout, steps: int, interrupted: bool, waiting: bool, following: bool
+) -> dict[str, Any]:
     result = {
         "system": world.system.name,
         "generation": world.generation,
@@ -156,20 +222,20 @@ def _result(world: World, lookout: Lookout, steps: int, interrupted: bool, follo
         "settings": world.scenario.settings,
         "interrupted": interrupted,
     }
-    if lookout.until:
+    if waiting:
         result["halt"] = lookout.halt and vars(lookout.halt)
     if following:
         result["followed"] = lookout.followed
     return result
 
 
-def _summary(world: World, lookout: Lookout, result: dict[str, Any]) -> Iterator[tuple[str, object]]:
+def _summary(world: World, lookout: Lookout, result: dict[str, Any], until: str | None) -> Iterator[tuple[str, object]]:
     yield "system", f"{world.system.title}, {world.width}x{world.height}"
     yield "generation", world.generation
     yield from world.counts.items()
     yield "outcome", lookout.outcome
     if "halt" in result:
-        yield "until", lookout.halt or f"No {lookout.until} in {result['steps']:,} Steps."
+        yield "until", lookout.halt or f"No {until} in {result['steps']:,} Steps."
     if "followed" in result:
         yield "followed", f"now at {lookout.followed}" if lookout.followed else "gone"
     yield "fingerprint", result["fingerprint"]

@@ -1,6 +1,8 @@
 """Counts as CSV: a header, then one row for each Step."""
 
 import os
+import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +12,9 @@ import numpy as np
 from driftbloom.files.output import reporting
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import System
+
+MAX_LINE = 4096
+_ROW = re.compile(rb"([1-9][0-9]{0,9})(?:,[0-9]{1,18})+\r?\n")
 
 
 def header(system: System) -> bytes:
@@ -23,10 +28,26 @@ def lines(system: System, rows: Rows) -> bytes:
     return line * len(table) % tuple(table.ravel().tolist())
 
 
+def last_row(path: Path, system: System, generation: int) -> tuple[list[int], int] | None:
+    """The last whole row up to a generation, and the offset at which it ends. None if the file has no such counts."""
+    with path.open("rb") as file:
+        if file.readline(MAX_LINE).removeprefix(BOM_UTF8).strip() != header(system).strip():
+            return None
+        last, end = b"", file.tell()
+        for line in file:
+            if not (row := _ROW.fullmatch(line)) or int(row[1]) > generation:
+                break
+            last, end = line, end + len(line)
+    return ([int(number) for number in last.split(b",")], end) if last else None
+
+
 @contextmanager
-def growing_csv(path: Path, system: System) -> Iterator[Callable[[Rows], None]]:
-    """Rows go straight to the file, so that it can be watched, and so that a killed run leaves them."""
-    whole = 0
+def growing_csv(path: Path, system: System, keep: int = 0) -> Iterator[Callable[[Rows], None]]:
+    """Rows go straight to the file, so that it can be watched, and so that a killed run leaves them.
+
+    They follow its first `keep` bytes, if that is not 0.
+    """
+    whole = keep
 
     def append(data: bytes) -> None:
         nonlocal whole
@@ -34,9 +55,12 @@ def growing_csv(path: Path, system: System) -> Iterator[Callable[[Rows], None]]:
         file.flush()
         whole += len(data)
 
-    with reporting(path), path.open("wb") as file:
+    with reporting(path), path.open("ab" if keep else "wb") as file:
         try:
-            append(header(system))
+            if keep:
+                file.truncate(keep)
+            else:
+                append(header(system))
             yield lambda rows: append(lines(system, rows))
         except OSError:
             with suppress(OSError):
