@@ -25,7 +25,7 @@ def commands(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python") or commands(p)], ids=lambda page: page.name)
-def test_examples_run(page, tmp_path):
+def test_examples_run(page, tmp_path, with_life):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for block in blocks(page, "toml"):
         if named := re.match(r"# (\S+\.toml)\n", block):

@@ -300,7 +300,7 @@ class World:
 
     def paint(self, x: int, y: int, heading: int | None = None) -> None:
         """Give life to a site, unless it has some. The heading is 0 to 7, or else drawn from the site's stream."""
-        self._edit(arguments.brush(pack(*self._site(x, y)), heading))
+        self._edit(arguments.brush(self.system, pack(*self._site(x, y)), heading))
 
     def erase(self, x: int, y: int) -> None:
         """Empty a site."""
@@ -308,7 +308,9 @@ class World:
 
     def paint_sites(self, sites: ArrayLike, heading: int | None = None, *, stroke: Hashable = None) -> None:
         """Paint (x, y) pairs as one edit. Successive calls that name the same `stroke` are one edit too."""
-        self._edit(arguments.brush(arguments.packed_sites(self._history.engine.layout, sites), heading), stroke)
+        self._edit(
+            arguments.brush(self.system, arguments.packed_sites(self._history.engine.layout, sites), heading), stroke
+        )
 
     def erase_sites(self, sites: ArrayLike, *, stroke: Hashable = None) -> None:
         """Empty `[n, 2]` (x, y) pairs as one edit. `stroke` is as for `paint_sites`."""

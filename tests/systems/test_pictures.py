@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from driftbloom import World
-from driftbloom.systems.bloom.look import BIRTH, DEATH
-from driftbloom.systems.look import CORAL, CREAM, CYAN, LIME, STAGE, VIOLET
+from driftbloom.systems.look import BIRTH, CORAL, CREAM, CYAN, DEATH, LIME, STAGE, VIOLET
 
 
 def swatches_and_records(world):

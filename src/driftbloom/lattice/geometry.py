@@ -67,6 +67,13 @@ def pack(x: Any, y: Any) -> Array:
     return np.array(y << 16 | x, np.uint32, ndmin=1)
 
 
+def packed_numbers(numbers: Array, width: int) -> Array:
+    """Packed sites from their numbers, `y * width + x`."""
+    sites = numbers.astype(np.uint32)
+    sites += sites // width * (2**16 - width)
+    return sites
+
+
 def site_of(packed: int) -> Site:
     return Site(int(packed) & 0xFFFF, int(packed) >> 16)
 

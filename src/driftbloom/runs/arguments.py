@@ -10,6 +10,7 @@ from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import NO_HEADING, Array, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION, Layout
 from driftbloom.runs.edits import Paint
+from driftbloom.systems.protocol import System
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
@@ -49,7 +50,9 @@ def packed_sites(layout: Layout, sites: ArrayLike) -> Array:
     return pack(*pairs.astype(np.uint32).T)
 
 
-def brush(sites: Array, heading: int | None) -> Paint:
+def brush(system: System, sites: Array, heading: int | None) -> Paint:
+    if heading is not None and not any(trait.name == "heading" for trait in system.traits):
+        raise BadInput(f"The organisms of {system.title} have no heading.")
     return Paint(
         sites, {} if heading is None else {"heading": np.full(len(sites), whole("heading", heading, 0, 7), np.int8)}
     )

@@ -19,9 +19,7 @@ class Paint:
     def apply(self, engine: Engine) -> Paint | None:
         """Traits that the system does not have are dropped."""
         known = {it.name: self.traits[it.name] for it in engine.system.traits if it.name in self.traits}
-        stored = known  # a brush gives a heading at most, which lands as it is
-        if known.keys() - {"heading"}:
-            stored = landed(engine.system.traits, known, *unpack(self.sites), engine.setting)
+        stored = landed(engine.system.traits, known, *unpack(self.sites), engine.setting) if known else known
         painted = engine.put(self.sites, stored)
         count = np.count_nonzero(painted)
         if count == len(painted):

@@ -29,7 +29,7 @@ class Scenario:
                 f"'{name}' is a system, not a preset. Its default preset is '{SYSTEMS[name].default_preset}'."
             )
         preset = preset_named(name)
-        return cls(preset.system, Layout.of(preset.scenario["world"]), preset.system.rules.of(preset.scenario["rules"]))
+        return cls(preset.system, preset.layout, preset.rules)
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> Scenario:

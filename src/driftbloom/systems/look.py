@@ -6,6 +6,7 @@ from typing import Literal
 STAGE = "#0b0e14"
 PLAIN = "#e8ecf2"  # every organism, with colour off
 LIME, CREAM, CYAN, CORAL, VIOLET, YELLOW = "#96e65a", "#fff3d1", "#46d2f0", "#ff7a6b", "#b07cff", "#ffd84d"
+HEADING_COLOURS = ("#ff5c5c", "#ffd05a", "#a8ff5a", "#55f585", "#55f0f5", "#5c86ff", "#aa62ff", "#ff5cd3")
 
 Shape = Literal["fill", "outline", "dashes", "ringed dashes", "cross"]
 
@@ -17,6 +18,11 @@ class Symbol:
     shape: Shape
     colour: str
     label: str
+
+
+BIRTH = Symbol("outline", CREAM, "Born in the last Step")
+DEATH = Symbol("cross", CORAL, "Died here in the last Step")
+MOORE = Symbol("outline", YELLOW, "Moore neighbourhood")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from driftbloom.errors import BadInput
-from driftbloom.lattice.geometry import Array
+from driftbloom.lattice.geometry import Array, packed_numbers
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.traits import Setting, Trait
 
@@ -87,9 +87,7 @@ def parse(traits: Sequence[Trait], arrays: Mapping[str, Array], at: Setting) -> 
         if (filled & ~alive if trait.may_be_blank else filled != alive).any():
             raise BadInput(f"The arrays '{trait.name}' and '{traits[0].name}' disagree about which sites are occupied.")
         columns[trait.name] = array.take(living).astype(trait.dtype)
-    sites = living.astype(np.uint32)
-    sites += sites // layout.width * (2**16 - layout.width)
-    return sites, columns, narrowed(_checked(arrays, "stream", layout, 0, 2**32 - 1))
+    return packed_numbers(living, layout.width), columns, narrowed(_checked(arrays, "stream", layout, 0, 2**32 - 1))
 
 
 def _checked(arrays: Mapping[str, Array], name: str, layout: Layout, low: int, high: int) -> Array:

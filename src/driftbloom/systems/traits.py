@@ -54,6 +54,10 @@ class Trait:
         """The least and greatest value that an organism can have."""
         return self.low, self.high
 
+    def fresh(self, drawn: Array, x: Array, y: Array) -> Array | int:
+        """What new life gets in a plain system, given a uint64 from each site's stream."""
+        return self.blank if self.may_be_blank else self.low
+
     def lifted(self, organisms: Columns, at: Setting) -> Array:
         return organisms[self.name]
 
@@ -77,6 +81,9 @@ class Heading(Trait):
     high: int = 7
     blank: int = NO_HEADING
 
+    def fresh(self, drawn: Array, x: Array, y: Array) -> Array:
+        return (drawn >> 61).astype(self.dtype)
+
     def turned(self, carried: Columns) -> Array:
         return np.where(carried[self.name] == self.blank, self.blank, (carried[self.name] + 2) % 8)
 
@@ -93,6 +100,9 @@ class Sense(Trait):
     @property
     def may_be_blank(self) -> bool:
         return False
+
+    def fresh(self, drawn: Array, x: Array, y: Array) -> Array:
+        return np.where(drawn >> 60 & 1, -1, 1)
 
     def mirrored(self, carried: Columns) -> Array:
         return -carried[self.name]
@@ -176,6 +186,9 @@ class Coordinate(Trait):
 
     def stored_range(self, at: Setting) -> tuple[int, int]:
         return 0, self._side(at) - 1
+
+    def fresh(self, drawn: Array, x: Array, y: Array) -> Array:
+        return x if self.axis == "x" else y
 
     def lifted(self, organisms: Columns, at: Setting) -> Array:
         offset, side = organisms[self.name].astype(np.int32) - organisms[self.axis], self._side(at)

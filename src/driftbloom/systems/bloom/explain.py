@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from driftbloom.lattice.geometry import Site, moore
 from driftbloom.lattice.votes import resultant
 from driftbloom.systems.bloom.evidence import Candidate, Evidence, Microstep, Organism, Parenthood, Record
-from driftbloom.systems.bloom.look import MOORE, ORBIT
+from driftbloom.systems.bloom.look import ORBIT
 from driftbloom.systems.bloom.rules import BloomRules, matched
 from driftbloom.systems.explanation import (
     NO_EVIDENCE,
@@ -21,6 +21,7 @@ from driftbloom.systems.explanation import (
     votes_in_words,
 )
 from driftbloom.systems.fates import Event
+from driftbloom.systems.look import MOORE
 
 
 def explain(site: Site, generation: int, ahead: Evidence, behind: Evidence | None) -> Explanation:

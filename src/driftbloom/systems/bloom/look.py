@@ -1,13 +1,8 @@
 """The colours and words of Orbital Bloom."""
 
 from driftbloom.lattice.geometry import HEADINGS
-from driftbloom.systems.look import CORAL, CREAM, CYAN, YELLOW, Look, Swatch, Symbol
+from driftbloom.systems.look import BIRTH, CYAN, DEATH, HEADING_COLOURS, MOORE, Look, Swatch, Symbol
 
-HEADING_COLOURS = ("#ff5c5c", "#ffd05a", "#a8ff5a", "#55f585", "#55f0f5", "#5c86ff", "#aa62ff", "#ff5cd3")
-
-BIRTH = Symbol("outline", CREAM, "Born in the last Step")
-DEATH = Symbol("cross", CORAL, "Died here in the last Step")
-MOORE = Symbol("outline", YELLOW, "Moore neighbourhood")
 ORBIT = Symbol("dashes", CYAN, "Orbit contribution")
 
 # The first code of each kind of site. An organism adds its heading.
