@@ -9,29 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 from driftbloom import World
-from driftbloom.cli.app import COMMANDS, app, with_default_command
+from driftbloom.cli.app import COMMANDS, with_default_command
 from driftbloom.files import counts
 from driftbloom.progress import progress_bar
 from driftbloom.systems.registry import presets
+from tests.cli.calls import answer, call
 from tests.files.worlds import PRESETS, eventful, rewritten, saved_bytes
-
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def call(line, status=0):
-    result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def answer(line):
-    return json.loads(call(f"{line} --json").stdout)
 
 
 def stepped(preset, steps, **settings):

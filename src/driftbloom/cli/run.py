@@ -1,11 +1,11 @@
 """`driftbloom run`."""
 
+import json
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,7 +15,6 @@ from driftbloom.errors import BadInput
 from driftbloom.progress import progress_bar
 
 if TYPE_CHECKING:
-    from driftbloom.runs.lookout import Lookout
     from driftbloom.systems.engine import Rows
     from driftbloom.world import World
 
@@ -61,66 +60,60 @@ def run(
 
     Ctrl-C or a closed terminal stops it between two Steps, and it still writes --out and --counts.
     """
-    from driftbloom.files.output import expanded, keep_beside, same_file
+    from driftbloom.cli import findings
+    from driftbloom.files import links
+    from driftbloom.files.output import expanded, same_file
     from driftbloom.runs.arguments import steps_from
     from driftbloom.runs.checkpoints import DEFAULT_BUDGET
     from driftbloom.world import World
 
     out, counts = (path and expanded(path) for path in (out, counts))
     _check_outputs(source, pattern, out, counts)
-    in_place = out is not None and same_file(out, source)
+    if link:
+        links.site()  # a wrong address is refused before the run
+    own_file = out if out and same_file(out, source) else None
     followed, changes = None if follow is None else _parse_site(follow), common.parse_settings(settings)
     # Only --until goes back, to just before its event.
     world, moment, amend = World._opening(source, changes, pattern, at, DEFAULT_BUDGET if until else 0)
-    first, reset = moment if at is None else at, _resets(world, changes)
-    if in_place and reset:
+    target, reset = moment if at is None else at, _resets(world, changes)
+    first = 0 if reset else target  # the generation from which --steps counts
+    if own_file and reset:
         raise BadInput(f"A new size, field, density or seed would erase the run in {out}. Give --out another name.")
-    if steps is None and at is None and not (until or out or link or (first and not reset)):
+    if steps is None and at is None and not (until or out or link or first):
         raise BadInput("Say how far to run: --steps N, --until EVENT or --at GENERATION.")
-    steps = steps_from(0 if reset else first, (UNTIL_STEPS if until else 0) if steps is None else steps)
-    _check_watch(world, until, followed)
-    if link:
-        world.link()  # too many edits for one are reported before the run
-    interrupt, lookout, reason = listen(), None, ""
+    steps = steps_from(first, (UNTIL_STEPS if until else 0) if steps is None else steps)
+    if until != "death" or followed is None:  # whether there is an organism to follow is known only at --at
+        world.lookout(until=until)
+
+    interrupt, lookout = listen(), None
     # While the run's own file is being replayed, there is nothing to save that is not in it.
-    _seek(world, first if reset else min(first, moment), interrupt, patient=not in_place)
-    start = 0 if reset else world.generation
-    if not interrupt.number:
-        try:
-            with _counting(counts, world, moment, reset) as write:
-                _advance(world.batches, first - world.generation, write, interrupt)
-                if not interrupt.number:
-                    end = world.end
-                    if amend:
-                        amend()
-                    lookout, first = world.lookout(until=until, follow=followed, survey=True), world.generation
-                    if link:
-                        world.link()
-                    if out and in_place and world.end < end:
-                        old = keep_beside(out)
-                        common.note(f"The edit replaces all after generation {first}. The old file is kept as {old}.")
-                    _advance(lookout.batches, steps, write, interrupt)
-        except OSError:  # the counts' disk is full, and --out may be on another
-            if out and world.generation > start:
-                _save(world, out, "The counts could not be written.", interrupt)
-            raise
-    if interrupt.number:
-        early = lookout is None and amend is not None
-        reason = "Interrupted before the edits of --set or --pattern." if early else "Interrupted."
+    _replay(world, target if reset else min(target, moment), interrupt, patient=not own_file)
+    start = min(first, world.generation)
+    try:
+        with _counting(None if interrupt.number else counts, world, reset) as write:
+            _advance(world.batches, target - world.generation, write, interrupt)
+            if not interrupt.number:
+                if amend:
+                    _edit(world, amend, own_file)
+                lookout = world.lookout(until=until, follow=followed, survey=True)
+                if link:
+                    world.link()  # too many edits for one are reported before the run
+                _advance(lookout.batches, steps, write, interrupt)
+    except OSError:  # the counts' disk is full, and --out may be on another
+        if out and world.generation > start and (lookout or not reset):
+            _save(world, out, "The counts could not be written.", interrupt)
+        raise
+    reason = "Interrupted before the edits of --set or --pattern." if amend and not lookout else "Interrupted."
     if out:
-        _save(world, out, reason, interrupt)
-    elif reason:
-        common.note(f"Interrupted at generation {world.generation}.")
-    taken = world.generation - first if lookout else 0
-    lookout = lookout or world.lookout(survey=True)
-    result = _result(world, lookout, taken, bool(interrupt.number), until is not None, followed is not None)
+        _save(world, out, reason if interrupt.number else None, interrupt)
+    elif interrupt.number:
+        common.note(f"{reason} It reached generation {world.generation}.")
+
+    taken, lookout = (world.generation - first, lookout) if lookout else (0, world.lookout(survey=True))
+    result = findings.result_of(world, lookout, taken, bool(interrupt.number), bool(until), bool(followed))
     if link:
         result["link"] = world.link()
-    if as_json:
-        common.print_json(result)
-    else:
-        print("\n".join(f"{label:<12} {text}" for label, text in _summary(world, lookout, result, until)))
-    sys.stdout.flush()
+    print(json.dumps(result, indent=2) if as_json else findings.summary(world, lookout, result, until), flush=True)
     if interrupt.number:
         raise typer.Exit(interrupt.status)
 
@@ -149,12 +142,6 @@ def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: 
         check_writable(path)
 
 
-def _check_watch(world: World, until: str | None, followed: tuple[int, int] | None) -> None:
-    """Refuse an event before --at is reached. Whether there is an organism to follow is known only there."""
-    if followed is None or until != "death":
-        world.lookout(until=until)
-
-
 def _resets(world: World, changes: dict[str, str]) -> bool:
     layout = world.scenario.layout
     return world.scenario.layout_with(changes).changed({"edges": layout.edges}) != layout
@@ -166,16 +153,16 @@ def _parse_site(text: str) -> tuple[int, int]:
     return int(site[1]), int(site[2])
 
 
-def _counting(path: Path | None, world: World, moment: int, reset: bool) -> AbstractContextManager[Write]:
+def _counting(path: Path | None, world: World, reset: bool) -> AbstractContextManager[Write]:
     from driftbloom.cli.counting import carrying_on
     from driftbloom.files.counts import growing_csv
 
     if path is None:
         return nullcontext(lambda rows: None)
-    return carrying_on(path, world, reset) if moment else growing_csv(path, world.system)
+    return carrying_on(path, world, reset) if world.end else growing_csv(path, world.system)
 
 
-def _seek(world: World, generation: int, interrupt: Interrupt, patient: bool) -> None:
+def _replay(world: World, generation: int, interrupt: Interrupt, patient: bool) -> None:
     """Go to a generation whose Steps are not counted, or as far as an interrupt allows."""
 
     def watch(done: int, total: int) -> None:
@@ -188,7 +175,20 @@ def _seek(world: World, generation: int, interrupt: Interrupt, patient: bool) ->
         world.seek(generation, watch)
 
 
+def _edit(world: World, amend: Callable[[], None], own_file: Path | None) -> None:
+    """Make the edits of --set and --pattern. If they replace a future that only the run's own file has, copy that."""
+    from driftbloom.files.output import keep_beside
+
+    end = world.end
+    amend()
+    if own_file and world.end < end:
+        old = keep_beside(own_file)
+        common.note(f"The edit replaces all after generation {world.generation}. The old file is kept as {old}.")
+
+
 def _advance(batches: Callable[[int], Iterator[Rows]], steps: int, write: Write, interrupt: Interrupt) -> None:
+    if interrupt.number:
+        return
     done = 0
     with progress_bar("Running") as progress:
         for rows in batches(steps):
@@ -200,44 +200,9 @@ def _advance(batches: Callable[[int], Iterator[Rows]], steps: int, write: Write,
                 break
 
 
-def _save(world: World, out: Path, reason: str, interrupt: Interrupt) -> None:
+def _save(world: World, out: Path, reason: str | None, interrupt: Interrupt) -> None:
     """Save first and speak afterwards, since whatever stopped the run may have closed its streams too."""
     interrupt.patient = True
     world.export(out)
     if reason:
         common.note(f"{reason} Saved generation {world.generation} to {out}.")
-
-
-def _result(
-    world: World, lookout: Lookout, steps: int, interrupted: bool, waiting: bool, following: bool
-) -> dict[str, Any]:
-    result = {
-        "system": world.system.name,
-        "generation": world.generation,
-        "steps": steps,
-        "population": world.counts["population"],
-        "fingerprint": world.fingerprint,
-        "outcome": vars(lookout.outcome),
-        "counts": world.counts,
-        "settings": world.scenario.settings,
-        "interrupted": interrupted,
-    }
-    if waiting:
-        result["halt"] = lookout.halt and vars(lookout.halt)
-    if following:
-        result["followed"] = lookout.followed
-    return result
-
-
-def _summary(world: World, lookout: Lookout, result: dict[str, Any], until: str | None) -> Iterator[tuple[str, object]]:
-    yield "system", f"{world.system.title}, {world.width}x{world.height}"
-    yield "generation", world.generation
-    yield from world.counts.items()
-    yield "outcome", lookout.outcome
-    if "halt" in result:
-        yield "until", lookout.halt or f"No {until} in {result['steps']:,} Steps."
-    if "followed" in result:
-        yield "followed", f"now at {lookout.followed}" if lookout.followed else "gone"
-    yield "fingerprint", result["fingerprint"]
-    if "link" in result:
-        yield "link", result["link"]
