@@ -196,6 +196,12 @@ def test_an_export_that_is_cut_or_lacks_a_line_is_refused(text):
                 parse_pattern(rest)
 
 
+def test_a_line_lost_inside_a_row_may_show_at_the_joint():
+    text = without_length(rle(np.array([[0, 1] * 35 + [2, 3] * 35 + [1, 4], [5] * 142])))
+    with pytest.raises(BadInput, match="do not fit together"):
+        parse_pattern(text.replace("CD" * 35 + "\n", "").encode())
+
+
 @pytest.mark.parametrize("form", [str, without_length])
 def test_an_export_may_be_edited_or_saved_again(form):
     headings = soup(20, 20)

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ HEADER = re.compile(r"^[ \t]*+(?:[xy]|rule)[ \t]*=.*(?:\n[ \t]*+(?:[xy]|rule)[ \
 HEADLESS = re.compile(r"^[ \t]*+[0-9A-Xbo-z. ]*+(?:\$|(?<=[A-Xbo-z.])!)", re.MULTILINE)
 _MARKS = re.compile(r"rule\s*=\s*[^\s:=]*(?:history|super)\s*(?:[:,]|$)", re.IGNORECASE | re.MULTILINE)
 _STRANGER = re.compile(r"[^0-9A-Xbo-z.$ \t\n]")
+_UNJOINED = re.compile(r"([A-H.$])[0-9]*+\1|\.[0-9]*+\$")  # runs that a writer would have joined or left out
 _END_OF_RUN = re.compile(rb"[A-Xboz.$]|[p-y](?![A-X])|\Z")
 _DIGITS = b"0123456789"
 
@@ -83,12 +85,19 @@ def _check_no_line_is_lost(text: str, header: str, lines: list[str], width: int,
         if int(stated[1]) - sum(map(len, lines)) >= FULL_LINE and stated[2] == _ends(header, lines[-1]):
             raise BadInput(f"This RLE lacks a line. If you took it out yourself, also delete the line '{stated[0]}'.")
     elif size := re.match(r"\s*x = ([0-9]{1,9}), y = ([0-9]{1,9})", header):
-        # Without a stated length there is only the header to go by. A line holds an end of a row, or many cells.
-        smaller = height < int(size[2]) or width <= int(size[1]) - FULL_LINE // 2
-        if smaller and all(FULL_LINE <= len(line) <= LINE for line in lines[:-1]):
+        # Without a stated length, go by the header. A whole line holds the end of a row, or else many cells.
+        if not all(FULL_LINE <= len(line) <= LINE for line in lines[:-1]):
+            return
+        if height < int(size[2]) or width <= int(size[1]) - FULL_LINE // 2:
             raise BadInput(
                 f"This RLE lacks a line: its header says {size[1]}x{size[2]}, and its cells fill {width}x{height}. "
                 "If you took cells out yourself, correct the header."
+            )
+        joints = (before[-1] + after for before, after in pairwise(lines))
+        if any(map(_UNJOINED.match, joints)) and not any(map(_UNJOINED.search, lines)):
+            raise BadInput(
+                "This RLE lacks a line: two of its lines do not fit together. If you edited it, join its first two "
+                "lines of cells."
             )
 
 
