@@ -1,6 +1,5 @@
 """Sweeps for tests: made in this process, or run as the real command."""
 
-import json
 import subprocess
 import sys
 import time
@@ -10,9 +9,13 @@ import psutil
 import pyarrow.parquet as pq
 
 from driftbloom import read_sweep
+from driftbloom.experiments.running.folder import claimed
+from driftbloom.experiments.running.jobs import do_jobs
+from driftbloom.experiments.running.parts import listing
 from driftbloom.experiments.sweeps.design import Design
-from driftbloom.experiments.sweeps.folder import parts, recording
-from driftbloom.experiments.sweeps.rows import make_rows
+from driftbloom.experiments.sweeps.folder import SWEEP
+from driftbloom.experiments.sweeps.functions import packed
+from driftbloom.experiments.sweeps.rows import job_of
 
 SMALL = {
     "preset": "archipelago",
@@ -24,16 +27,24 @@ SMALL = {
 }
 
 
-def made_here(folder, mapping=SMALL, runs=None):
-    """The rows that a cluster would make, for all runs or a range of them, without the cluster."""
-    with recording(folder, Design.from_mapping(mapping)) as recorder:
-        left = range(recorder.design.runs) if runs is None else runs
-        while left:
-            rows = make_rows(json.dumps(recorder.design.as_mapping()), left, None, lambda: False)
-            recorder.add(rows)
-            recorder.flush()
-            left = left[len(rows) :]
+def do_here(job, numbers, writer):
+    """What `Runner.run` does, without a cluster."""
+    while missing := writer.missing(numbers):
+        writer.add(do_jobs(job, missing[0]).rows)
+        writer.flush()
+
+
+def made_here(folder, mapping=SMALL, runs=None, measures=None):
+    """The rows that a cluster would make, for all runs or a range of them."""
+    stored, functions = packed(measures or {})
+    with claimed(folder, SWEEP, Design.from_mapping(mapping).with_measures(stored).as_mapping()) as writer:
+        design = read_sweep(folder).design
+        do_here(job_of(design, functions), range(design.runs) if runs is None else runs, writer)
     return read_sweep(folder)
+
+
+def parts(folder):
+    return list(listing(folder / "runs"))
 
 
 def rows_on_disk(folder):

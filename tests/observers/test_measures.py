@@ -1,4 +1,6 @@
 import math
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -110,3 +112,68 @@ def test_a_mean_cannot_start_outside_the_run():
     with pytest.raises(BadInput, match="measure_from must be a whole number from 0 to 5, not 6"):
         measure(world, 5, measure_from=6)
     assert world.generation == 0
+
+
+@pytest.mark.parametrize("preset", ["foam", "archipelago"])
+@pytest.mark.parametrize("own", [{}, {"alive": lambda world: (world.arrays["heading"] >= 0).sum()}])
+def test_a_generation_is_measured_after_its_edits(preset, own):
+    world, series = World.from_preset(preset, size=24), []
+    everywhere = [(x, y) for x in range(24) for y in range(24)]
+    edits = {3: lambda: world.paint_sites(everywhere[:99], E), 4: lambda: world.set_edges("bounded")}
+    for generation in range(8):
+        world.step(min(generation, 1))
+        (edits | {7: lambda: world.erase_sites(everywhere)}).get(generation, lambda: None)()
+        series.append(measure(world, measures=own).final)
+    for end in (3, 4, 6, 7):
+        world.seek(0)
+        measured = measure(world, end, measure_from=2, measures=own)
+        assert measured.final == series[end]
+        assert measured.mean == pytest.approx(
+            {name: np.mean([it[name] for it in series[2 : end + 1]]) for name in series[0]}
+        )
+    assert (measured.final["population"], measured.outcome.kind, measured.outcome.first) == (0, "extinct", 7)
+
+
+def test_other_threads_wait_for_the_whole_call():
+    world, turns = World.from_preset("foam", size=24), []
+    with ThreadPoolExecutor(1) as other:
+        measure(world, 3000, progress=lambda *_: turns.append(other.submit(world.lock.acquire, False).result()))
+    assert set(turns) == {False}
+
+
+def test_a_long_call_shows_the_bar(monkeypatch, capsys):
+    monkeypatch.setattr("driftbloom.progress.BAR_DELAY", 0)
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    measure(World.from_preset("foam", size=24), 3000)
+    assert "Measuring" in capsys.readouterr().err
+
+
+def test_own_measures_see_each_generation_of_the_means_and_may_have_no_value():
+    def odd(world):
+        return np.array(world.generation) if world.generation % 2 else None
+
+    def never(world):
+        return math.inf
+
+    plain, measured = (measure(bloom({(3, 3): E}), 30, measure_from=5, measures=own) for own in ((), [odd, never]))
+    assert measured.mean == pytest.approx(plain.mean | {"odd": 17, "never": math.nan}, nan_ok=True)
+    assert (math.isnan(measured.final["odd"]), measured.outcome) == (True, plain.outcome)
+
+
+@pytest.mark.parametrize(
+    ("measures", "words"),
+    [
+        ([lambda world: 1], "has no name"),
+        ("density", "a function of a world, not 'density'"),
+        ({"density": len}, "already a measure named 'density'"),
+        ([id, id], "already a measure named 'id'"),
+        ({"a\nb": id}, "is a line of"),
+        ({"x": lambda world: world.arrays["heading"]}, "must return one number"),
+        ({"x": lambda world: "1"}, "must return one number"),
+        ({"x": lambda world: world.step()}, "changed the world"),
+        ({"x": lambda world: 1 / (2 - world.generation)}, "'x' failed at generation 2: ZeroDivisionError"),
+    ],
+)
+def test_a_bad_measure_is_named(measures, words):
+    with pytest.raises(BadInput, match=words):
+        measure(bloom({}), 3, measures=measures)

@@ -1,6 +1,7 @@
-"""One worker of the local cluster: `python -m driftbloom.experiments.running.worker ADDRESS FOLDER PRESET`.
+"""One worker of the local cluster: `python worker.py FOLDER`.
 
-It is a program of its own, so a user's script is not imported again and needs no `__main__` guard.
+It is a program of its own, so a user's script is not imported again and needs no `__main__` guard. It starts before
+the scheduler does, and imports nothing but the standard library until it has the caller's `sys.path`.
 """
 
 import asyncio
@@ -9,17 +10,14 @@ import pickle
 import signal
 import sys
 import threading
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
-import dask.config
-import locket
-from distributed import Worker
-
-from driftbloom.experiments.sweeps.design import Design
-from driftbloom.experiments.sweeps.rows import row
-
 LOOPBACK = "127.0.0.1"
-KEYS = "keys"  # the file in FOLDER that lets a worker join
+# Files in FOLDER, which only this user can enter.
+SETUP = "setup"  # the caller's `sys.path`, and the pickled function that loads kernels
+CONTACT = "contact"  # the scheduler's address and the keys, once it listens
 # Dask's own instruments would take several percent of the cores.
 QUIET = {
     "distributed.worker.profile.enabled": False,
@@ -47,34 +45,60 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def load_kernels(folder: Path, preset: str) -> None:
-    """One worker makes a short run alone. If that compiles, the others then find the kernels in the cache."""
-    short = Design.from_mapping({"preset": preset, "steps": 1})
-    with locket.lock_file(str(folder / "kernels.lock")):
-        if not (folder / "kernels").exists():
-            row(short, 0)
-            (folder / "kernels").touch()
-    row(short, 0)
+def import_like_caller(path: list[str]) -> None:
+    """The package is the one that this file is in, whatever the path would find by now."""
+    sys.path[:] = [str(Path(__file__).parents[3]), *path]
+    import_module("driftbloom")
+    del sys.path[0]
 
 
-async def serve(scheduler: str, folder: str) -> None:
+def load_kernels(folder: Path, pickled_warm_up: bytes) -> None:
+    """One worker goes first. If it has to compile, the others then find the kernels in the cache."""
+    import locket
+
+    def warm_up() -> None:
+        with suppress(Exception):  # the first job meets the same error, and reports it
+            pickle.loads(pickled_warm_up)()
+
+    lock = str(folder / "kernels.lock")
+    with suppress(locket.LockError), locket.lock_file(lock, timeout=0):
+        return warm_up()
+    for module in ("distributed", "numba"):  # rather than wait idly
+        import_module(module)
+    with locket.lock_file(lock):
+        pass
+    return warm_up()
+
+
+async def serve(folder: Path) -> None:
+    import dask.config
+    from distributed import Worker
+
+    dask.config.set(QUIET)
+    while not (folder / CONTACT).exists():
+        await asyncio.sleep(0.01)
+    address, security = pickle.loads((folder / CONTACT).read_bytes())
     async with Worker(
-        scheduler,
-        security=pickle.loads(Path(folder, KEYS).read_bytes()),
+        address,
+        security=security,
         nthreads=1,
         host=LOOPBACK,
         dashboard_address=f"{LOOPBACK}:0",
-        local_directory=folder,
+        local_directory=str(folder),
         memory_limit=0,
         silence_logs=100,
     ) as worker:
         await worker.finished()
 
 
-if __name__ == "__main__":
+def main(folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
-    dask.config.set(QUIET)
-    address, scratch, preset_name = sys.argv[1:]
-    load_kernels(Path(scratch), preset_name)
-    asyncio.run(serve(address, scratch))
+    path, pickled_warm_up = pickle.loads((folder / SETUP).read_bytes())
+    import_like_caller(path)
+    load_kernels(folder, pickled_warm_up)
+    asyncio.run(serve(folder))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

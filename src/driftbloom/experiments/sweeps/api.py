@@ -2,65 +2,67 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from driftbloom.errors import BadInput
+from driftbloom.experiments.running.runner import Runner, need_installed
 from driftbloom.experiments.sweeps.design import Design
-from driftbloom.extras import need
+from driftbloom.experiments.sweeps.rows import warm_up
 from driftbloom.files import scenarios, sources
-from driftbloom.files.output import FilePath
+from driftbloom.files.output import FilePath, expanded
 from driftbloom.files.reading import opened, text_of
 from driftbloom.files.saved import Saved
+from driftbloom.observers.measures import OwnMeasures, by_name
 from driftbloom.progress import Progress, progress_bar
-from driftbloom.runs.arguments import whole
 from driftbloom.runs.scenario import Scenario
 
 if TYPE_CHECKING:
     from driftbloom.experiments.sweeps.results import Results
 
-MOST_WORKERS = 1024
+SITE_MEMORY = 32  # bytes that a run may need for each site, to know how many workers fit in memory
 
 
 def sweep(
     design: FilePath | Mapping[str, Any],
     out: FilePath,
     *,
+    measures: OwnMeasures = (),
     scheduler: str | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Results:
     """Run a sweep into the folder `out`, or finish the one that is there.
 
-    `design` is a sweep file, or a mapping of the same form. The runs go to the Dask scheduler at `scheduler`, or else
-    to `workers` local processes, by default one for each core. `progress` is called with the runs done and in all,
-    in place of the bar that a terminal or a notebook shows.
+    `design` is a sweep file, or a mapping of the same form. `measures` are your own, as for `measure`. The runs go to
+    the Dask scheduler at `scheduler`, or else to `workers` local processes, by default one for each core. `progress`
+    is called with the runs done and in all, in place of the bar that a terminal or a notebook shows.
     """
-    checked = _from_mapping(design, Path()) if isinstance(design, Mapping) else _from_file(_expanded(design))
-    if workers is not None:
-        whole("workers", workers, 1, MOST_WORKERS)
-        if scheduler is not None:
-            raise BadInput("workers is for the local cluster. A scheduler has workers of its own.")
-    for module in ("distributed", "cryptography", "pyarrow", "matplotlib"):
-        need(module, "sweeps")
+    checked = _from_mapping(design, Path()) if isinstance(design, Mapping) else _from_file(expanded(design))
+    runner = Runner(
+        scheduler,
+        workers,
+        warm_up=partial(warm_up, checked.system.default_preset),
+        job_memory=SITE_MEMORY * checked.most_sites,
+    )
+    need_installed("matplotlib")
     from driftbloom.experiments.sweeps.execute import execute
+    from driftbloom.experiments.sweeps.functions import packed
 
+    stored, functions = packed(by_name(measures, checked.system))
+    folder = expanded(out).absolute()
     with progress_bar("Sweeping", progress) as report:
-        execute(checked, _expanded(out), scheduler, workers, report)
-    return read_sweep(out)
+        execute(checked.with_measures(stored), functions, folder, runner, report)
+    return read_sweep(folder)
 
 
 def read_sweep(folder: FilePath) -> Results:
-    """The results in a sweep's folder."""
-    for module in ("pyarrow", "locket"):
-        need(module, "sweeps")
+    """The results in a sweep's folder. Opening one runs no code from it."""
+    need_installed("pyarrow", "locket")
     from driftbloom.experiments.sweeps.results import Results
 
-    return Results(_expanded(folder))
-
-
-def _expanded(path: FilePath) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises for an unknown ~user)
+    return Results(expanded(folder).absolute())
 
 
 def _from_file(path: Path) -> Design:
@@ -72,7 +74,7 @@ def _from_file(path: Path) -> Design:
 def _from_mapping(mapping: Mapping[str, Any], beside: Path) -> Design:
     """Here `scenario` may also be any SOURCE. A file is looked for beside the sweep file."""
     if isinstance(source := mapping.get("scenario"), str | os.PathLike):
-        nearby = beside / source
+        nearby = beside / expanded(source)
         mapping = {**mapping, "scenario": _settings_of(nearby if os.path.exists(nearby) else source)}  # noqa: PTH110 (a link is too long for pathlib)
     return Design.from_mapping(mapping)
 

@@ -1,7 +1,7 @@
 """The values that a sweep gives to one setting."""
 
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import floor, isfinite
@@ -138,3 +138,19 @@ def _steps_between(name: str, first: Fraction, last: Fraction, step: Any, integr
 def label(value: object, digits: int = 6) -> str:
     """A setting's value, as a sweep file writes it but shorter."""
     return f"{value:.{digits}g}" if isinstance(value, float) else str(value).lower()
+
+
+def labels(spans: Sequence[tuple[Any, Any]]) -> list[str]:
+    """For spans of values, each as its first and last, with digits enough to tell the ends and the spans apart."""
+
+    def ends_with(digits: int) -> list[list[str]]:
+        return [
+            [label(first, max(digits, 6))] if first == last else [label(first, digits), label(last, digits)]
+            for first, last in spans
+        ]
+
+    def clear(ends: list[list[str]]) -> bool:
+        return len({it[0] for it in ends}) == len(ends) and all(len(set(it)) == len(it) for it in ends)
+
+    ends = next(filter(clear, map(ends_with, range(3, 17))), None) or ends_with(17)
+    return ["\N{EN DASH}".join(it) for it in ends]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from driftbloom.errors import BadInput, unknown
-from driftbloom.experiments.sweeps.axes import Axis, label
+from driftbloom.experiments.sweeps.axes import labels
 from driftbloom.experiments.sweeps.design import Design
 from driftbloom.experiments.sweeps.intervals import Estimates
 from driftbloom.experiments.sweeps.run_table import OUTCOMES, RunTable
@@ -45,13 +45,8 @@ def bands_of(design: Design, name: str | None, most: int = MOST_BANDS) -> Bands:
     width = 1 if len(axis) <= most else math.ceil((len(axis) - 1) / most)
     starts = range(0, len(axis) - (len(axis) > most), width)
     ends = [*starts[1:], len(axis)]
-    return Bands(name, np.array(starts), [_span_label(axis, a, b - 1) for a, b in zip(starts, ends, strict=True)])
-
-
-def _span_label(axis: Axis, first: int, last: int) -> str:
-    if first == last:
-        return label(axis.values[first])
-    return "\N{EN DASH}".join(label(axis.values[index], digits=3) for index in (first, last))
+    spans = [(axis.values[start], axis.values[end - 1]) for start, end in zip(starts, ends, strict=True)]
+    return Bands(name, np.array(starts), labels(spans))
 
 
 class Chart:

@@ -5,13 +5,14 @@ import itertools
 import math
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 from driftbloom.errors import BadInput, unknown
 from driftbloom.experiments.sweeps.axes import Axis, read_axis, setting
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
+from driftbloom.observers.measures import check_names, measures_of
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import LAYOUT_NAMES, Scenario
@@ -46,6 +47,8 @@ class Design:
     measure_from: int
     sample: int | None
     seed: int
+    # The user's own, by name: each one's `description`, and a digest of its `code`.
+    measures: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> Self:
@@ -73,6 +76,29 @@ class Design:
         design._check_size()
         return design
 
+    @classmethod
+    def from_stored(cls, mapping: Mapping[str, Any]) -> Self:
+        """Read what `as_mapping` gives."""
+        measures = mapping.get("measures", {})
+        if not isinstance(measures, dict) or not all(
+            isinstance(it, dict) and isinstance(it.get("description"), str) for it in measures.values()
+        ):
+            raise BadInput("The list of measures is damaged.")
+        design = cls.from_mapping({key: value for key, value in mapping.items() if key != "measures"})
+        return design.with_measures(measures)
+
+    def with_measures(self, measures: dict[str, dict[str, str]]) -> Self:
+        check_names(measures, self.system)
+        taken = {*measures, *(it.name for it in measures_of(self.system))}
+        for name in measures:
+            for end in ("_low", "_high"):
+                if twin := {name + end, name.removesuffix(end)} & (taken - {name}):
+                    raise BadInput(
+                        f"A sweep cannot have the measure {name!r} beside {twin.pop()!r}: "
+                        "in summary.csv, _low and _high are the ends of an interval."
+                    )
+        return replace(self, measures=measures)
+
     def as_mapping(self) -> dict[str, Any]:
         """With the scenario written out, so that it means the same whatever becomes of a preset or a file."""
         return {
@@ -84,6 +110,7 @@ class Design:
             "seed": self.seed,
             "set": self.fixed,
             "vary": {axis.name: axis.as_written() for axis in self.axes},
+            **({"measures": self.measures} if self.measures else {}),
         }
 
     @property
@@ -94,6 +121,13 @@ class Design:
     def grid(self) -> int:
         """The number of ways to choose the varied settings."""
         return math.prod(len(axis) for axis in self.axes)
+
+    @property
+    def most_sites(self) -> int:
+        """Of the largest world."""
+        largest = {axis.name: axis.values[-1] for axis in self.axes if axis.name in ("width", "height")}
+        sizes = [{"size": size} for axis in self.axes if axis.name == "size" for size in axis.extremes]
+        return max(it.width * it.height for it in map(self.first.layout_with, sizes or [largest]))
 
     @property
     def points(self) -> int:
@@ -161,6 +195,8 @@ def _misplaced(key: str) -> BadInput | None:
     """The error for a key that is right in a scenario or a table, but not at the top of a sweep."""
     if key in SCENARIO_KEYS:
         return BadInput(SCENARIO_KEYS[key])
+    if key == "measures":
+        return BadInput("Measures of your own are Python functions, given as sweep(design, out, measures=...).")
     if key in LAYOUT_NAMES or any(key in system.rules.model_fields for system in SYSTEMS.values()):
         return BadInput(f"'{key}' is a setting, and belongs under [set] or [vary].")
     return None

@@ -9,15 +9,18 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from driftbloom.experiments.sweeps.charts import Bands, Chart
+from driftbloom.experiments.sweeps.rows import column
 from driftbloom.experiments.sweeps.run_table import OUTCOMES
 
 OUTCOME = "outcome"  # beside the quantities: the most common one in each cell
 PANELS = (OUTCOME, "mean_density", "mean_activity", "mean_clustering")
 OUTCOME_COLOURS = ("#1b1b24", "#0072b2", "#56b4e9", "#cc79a7", "#f0c93c")  # apart in grey and to the colour-blind
-MOST_TICKS = 12
+MOST_PANELS = MOST_TICKS = 12
 
 
-def draw(chart: Chart, file: BinaryIO, panels: Sequence[str] = PANELS) -> None:
+def draw(chart: Chart, file: BinaryIO, panels: Sequence[str] | None = None) -> None:
+    """By default the usual panels, and then the means of the user's own measures."""
+    panels = panels or [*PANELS, *(column("mean", name) for name in chart.run_table.design.measures)][:MOST_PANELS]
     columns = min(len(panels), 2)
     rows = -(-len(panels) // columns)
     figure = Figure(figsize=(max(5.2 * columns, 6.4), 3.9 * rows + 0.7), dpi=200, layout="constrained")
@@ -27,7 +30,7 @@ def draw(chart: Chart, file: BinaryIO, panels: Sequence[str] = PANELS) -> None:
             _outcomes(axes, chart)
         else:
             (_line if chart.y.name is None else _heat)(axes, chart, name)
-            axes.set_title(chart.run_table.quantities[name].label, loc="left")
+            axes.set_title(chart.run_table.quantities[name].label, loc="left", parse_math=False)
         _ticks(axes.xaxis, chart.x)
         if chart.y.name is not None:
             _ticks(axes.yaxis, chart.y)

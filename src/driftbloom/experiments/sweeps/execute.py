@@ -1,58 +1,30 @@
 """Running a sweep from start to finish, or from where it stopped."""
 
 from pathlib import Path
-from time import monotonic
 
-from dask.system import CPU_COUNT
-
-from driftbloom.experiments.running import cluster
-from driftbloom.experiments.running.dispatch import dispatch
+from driftbloom.experiments.running.folder import claimed
+from driftbloom.experiments.running.runner import Runner
 from driftbloom.experiments.sweeps.charts import Chart, default_axes
 from driftbloom.experiments.sweeps.design import Design
-from driftbloom.experiments.sweeps.folder import DIAGRAM, SUMMARY, Recorder, recording
+from driftbloom.experiments.sweeps.folder import DIAGRAM, SUMMARY, SWEEP, open_sweep
+from driftbloom.experiments.sweeps.rows import job_of
 from driftbloom.experiments.sweeps.run_table import RunTable
 from driftbloom.experiments.sweeps.summary import write_summary
 from driftbloom.files.output import atomic
 from driftbloom.progress import Progress
 
-FLUSH_SECONDS = 0.6  # with the time that a task may hold a row, this puts it on disk within 2 s
 
-
-def execute(design: Design, folder: Path, scheduler: str | None, workers: int | None, progress: Progress) -> None:
-    with recording(folder, design) as recorder:
-        progress(recorder.count, design.runs)
-        if left := design.runs - recorder.count:
-            if scheduler is None:
-                connection = cluster.local(min(workers or CPU_COUNT, left), design.system)
-            else:
-                connection = cluster.remote(scheduler)
-            try:
-                with connection as connected:
-                    _record(connected, recorder, progress)
-            except KeyboardInterrupt as stop:
-                stop.add_note(cluster.KEPT)
-                raise
+def execute(design: Design, functions: bytes, folder: Path, runner: Runner, progress: Progress) -> None:
+    """`functions` are the design's own measures, pickled."""
+    with claimed(folder, SWEEP, design.as_mapping(), stated_format=2 if design.measures else 1) as writer:
+        stored, _ = open_sweep(folder)  # its axes, which number the runs, may be in another order than ours
+        with runner:
+            runner.run(job_of(stored, functions), range(stored.runs), writer, progress)
         _report(folder)
 
 
-def _record(connected: cluster.Cluster, recorder: Recorder, progress: Progress) -> None:
-    flushed = 0.0
-    try:
-        for rows in dispatch(connected, recorder.design, recorder.done):
-            if rows is not None:
-                recorder.add(rows)
-            if recorder.holds_rows and monotonic() - flushed > FLUSH_SECONDS:
-                recorder.flush()
-                flushed = monotonic()
-            progress(recorder.count, recorder.design.runs)
-    finally:
-        recorder.flush()
-
-
 def _report(folder: Path) -> None:
-    from driftbloom.experiments.sweeps.diagram import (
-        draw,
-    )  # Matplotlib's figures are slow to load, and can wait until now
+    from driftbloom.experiments.sweeps.diagram import draw  # Matplotlib is slow to load, and can wait until now
 
     run_table = RunTable(folder)
     with atomic(folder / SUMMARY) as file:

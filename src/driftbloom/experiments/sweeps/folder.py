@@ -1,139 +1,57 @@
-"""A sweep's folder. `sweep.json` says which sweep it holds, and `runs/` gains whole Parquet files that never change."""
+"""A sweep's folder. `sweep.json` says which sweep it holds, and `runs/` has the rows."""
 
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import locket
-import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from driftbloom.errors import BadInput
+from driftbloom.experiments.running.folder import Kind, Settings, id_of, read_settings
+from driftbloom.experiments.running.jobs import Row
+from driftbloom.experiments.running.parts import Parts
 from driftbloom.experiments.sweeps.design import Design
-from driftbloom.experiments.sweeps.rows import MadeRows
-from driftbloom.files.output import atomic
-from driftbloom.files.reading import check_version, opened
+from driftbloom.experiments.sweeps.rows import settings_of
 
-FORMAT = 1
-MANIFEST, RUNS, SUMMARY, DIAGRAM = "sweep.json", "runs", "summary.csv", "phase-diagram.png"
-DRAFT = ".draft"  # outside `runs/`, so that not even `kill -9` leaves half a file among the results
-SOMETIMES_EMPTY = ("period", "first_generation")  # their type cannot be told from their values
+RUNS, SUMMARY, DIAGRAM = "runs", "summary.csv", "phase-diagram.png"
 
 
-def read_design(folder: Path) -> Design:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise BadInput(f"{folder} is not a sweep's folder: it has no {MANIFEST}. `driftbloom sweep` makes one.")
-    with opened(path) as file:
-        try:
-            manifest = json.load(file)
-            stated, mapping = manifest["format"], dict(manifest["sweep"])
-        except ValueError, TypeError, KeyError, RecursionError:
-            raise BadInput("This file is damaged, or is not from a Driftbloom sweep.") from None
-        check_version("sweep", stated, FORMAT)
-        return Design.from_mapping(mapping)
+class _Sweep(Kind):
+    def parts_in(self, folder: Path, settings: Settings) -> Parts:
+        return _parts(folder, settings, Design.from_stored(settings))
 
 
-def parts(folder: Path) -> list[Path]:
-    return sorted((folder / RUNS).glob("[!._]*.parquet"))
+SWEEP = _Sweep(
+    name="sweep",
+    parts=RUNS,
+    key="run",
+    format=2,  # which adds the user's own measures
+    reports=(SUMMARY, DIAGRAM),
+    types={"period": pa.int64(), "first_generation": pa.int64()},
+    upgraded=lambda settings: Design.from_stored(settings).as_mapping(),
+)
 
 
-def read_part(path: Path, design: Design, columns: Sequence[str]) -> Any:
-    """Some columns of one file, `run` among them."""
+def open_sweep(folder: Path) -> tuple[Design, Parts]:
+    """The design that numbers a folder's runs, and their rows."""
+    settings = read_settings(folder, SWEEP)
     try:
-        with pq.ParquetFile(path) as file:
-            table = file.read(columns, use_threads=False).select(columns)
-        runs = table["run"].to_numpy()
-        if runs.dtype.kind != "i" or runs.min() < 0 or runs.max() >= design.runs:
-            raise ValueError("its runs are not this sweep's")
-    except (pa.ArrowException, OSError, KeyError, ValueError) as error:
-        raise BadInput(f"{path} cannot be read ({error}). Remove it, and the sweep will make its runs again.") from None
-    return table
+        design = Design.from_stored(settings)
+    except BadInput as error:
+        raise BadInput(f"{folder / SWEEP.manifest}: {error}") from None
+    return design, _parts(folder, settings, design)
 
 
-class Recorder:
-    """The one writer of a folder."""
-
-    def __init__(self, folder: Path, design: Design) -> None:
-        self.folder, self.design = folder, design
-        self.done = np.zeros(design.runs, bool)
-        for path in parts(folder):
-            self.done[read_part(path, design, ["run"])["run"].to_numpy()] = True
-        self.count = int(self.done.sum())
-        self._held: list[MadeRows] = []
-
-    @property
-    def holds_rows(self) -> bool:
-        return bool(self._held)
-
-    def add(self, rows: MadeRows) -> None:
-        if len(rows):
-            self._held.append(rows)
-            self.count += len(rows)
-
-    def flush(self) -> None:
-        # Let go first: rows that an interruption loses are made again, while rows written twice would stay.
-        held, self._held = self._held, []
-        if not held:
-            return
-        columns = {name: [value for rows in held for value in rows.columns[name]] for name in held[0].columns}
-        table = pa.table(
-            {
-                name: pa.array(values, pa.int64() if name in SOMETIMES_EMPTY else None)
-                for name, values in columns.items()
-            }
-        )
-        with atomic(self.folder / RUNS / f"{columns['run'][0]:08}.parquet", self.folder / DRAFT) as file:
-            pq.write_table(table, file, write_statistics=False)
-
-
-@contextmanager
-def recording(folder: Path, design: Design) -> Iterator[Recorder]:
-    """Claim a folder for a new sweep, or for the rest of the same one. The lock goes with the process."""
-    lock = locket.lock_file(str(folder.absolute() / ".lock"), timeout=0)
+def sweep_id(folder: Path) -> str | None:
+    """Which sweep is in a folder now, if any. It costs one small read."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except locket.LockError:
-        raise BadInput(f"Another sweep is writing to {folder} now.") from None
-    except OSError as error:
-        raise BadInput(f"Cannot write to the folder {folder}: {error.strerror}.") from None
-    try:
-        yield Recorder(folder, _claim(folder, design))
-    finally:
-        lock.release()
-
-
-def _claim(folder: Path, design: Design) -> Design:
-    """The design that numbers the folder's runs. Its axes may be in another order than the one given."""
-    if (folder / MANIFEST).exists():
-        stored = read_design(folder)
-        if difference := _difference("", stored.as_mapping(), design.as_mapping()):
-            raise BadInput(f"{folder} holds a different sweep: {difference}. Choose another folder.")
-        design = stored
-    else:
-        for name in (RUNS, SUMMARY, DIAGRAM):
-            if (folder / name).exists():
-                raise BadInput(f"{folder} has its own {name}, which is not from a sweep. Choose another folder.")
-        manifest = {"format": FORMAT, "driftbloom": version("driftbloom"), "sweep": design.as_mapping()}
-        with atomic(folder / MANIFEST) as file:
-            file.write(json.dumps(manifest, indent=2).encode())
-    (folder / RUNS).mkdir(exist_ok=True)
-    (folder / DRAFT).unlink(missing_ok=True)
-    return design
-
-
-def _difference(name: str, there: Any, here: Any) -> str | None:
-    if isinstance(there, dict) and isinstance(here, dict):
-        # The scenario comes last, since it repeats what [set] and [vary] say.
-        keys = sorted(there | here, key=lambda key: key == "scenario")
-        found = (_difference(f"{name}.{key}".lstrip("."), there.get(key), here.get(key)) for key in keys)
-        return next(filter(None, found), None)
-    if there == here:
+        return id_of(read_settings(folder, SWEEP))
+    except BadInput:
         return None
-    was, now = ("not given" if value is None else json.dumps(value)[:80] for value in (there, here))
-    return f"{name} is {was} there, and {now} here"
+
+
+def _parts(folder: Path, settings: Settings, design: Design) -> Parts:
+    return Parts(folder / RUNS, id_of(settings), SWEEP.key, design.runs, partial(_has_its_settings, design))
+
+
+def _has_its_settings(design: Design, row: Row) -> bool:
+    return all(row.get(name, value) == value for name, value in settings_of(design, row["run"]).items())

@@ -18,6 +18,11 @@ class Estimates(NamedTuple):
     low: Array
     high: Array
 
+    def within(self, lowest: float | Array, highest: float | Array) -> Estimates:
+        """Cut to the values that the quantity can take. The true mean is among them, so the confidence is the same."""
+        mean = self.mean.clip(lowest, highest)  # rounding may have put it just outside
+        return Estimates(mean, self.low.clip(lowest, mean), self.high.clip(mean, highest))
+
 
 def student_t(freedom: Array) -> Array:
     """Past the table, the series in Abramowitz and Stegun 26.7.5 is right to five digits."""

@@ -1,15 +1,11 @@
 """What a sweep left in its folder."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from driftbloom.errors import BadInput, quoted
 from driftbloom.experiments.sweeps.charts import Chart, default_axes
-from driftbloom.experiments.sweeps.folder import DIAGRAM, RUNS, SUMMARY, parts, read_design
+from driftbloom.experiments.sweeps.folder import DIAGRAM, RUNS, SUMMARY, open_sweep, sweep_id
 from driftbloom.experiments.sweeps.run_table import RunTable
 from driftbloom.extras import need
 from driftbloom.files import links, output
@@ -17,19 +13,18 @@ from driftbloom.world import World
 
 
 class Results:
-    """The sweep may be unfinished, or still running."""
+    """The sweep may be unfinished, or still running. Once its folder holds another, reading from it is refused."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.design = folder, read_design(folder)
+        self.folder = folder
+        self.design, self._parts = open_sweep(folder)
+        self.id = self._parts.owner
+        self._run_table: RunTable | None = None
 
     def table(self, columns: list[str] | None = None) -> Any:
         """A PyArrow table with a row for each finished run, in the order of their numbers."""
-        if not (files := parts(self.folder)):
-            return pa.table({name: [] for name in columns or ["run"]})
-        table = pq.read_table(
-            files, partitioning=None, columns=columns and list(dict.fromkeys(["run", *columns]))
-        ).sort_by("run")
-        return table.select(columns) if columns else table
+        self._check_folder()
+        return self._parts.table(columns)
 
     def world(self, run: int) -> World:
         """A run replayed to its last generation, with its whole past to rewind."""
@@ -44,19 +39,20 @@ class Results:
     ) -> None:
         """Write a phase diagram as a PNG: of one measure, or of the usual four panels."""
         need("matplotlib", "sweeps")
-        from driftbloom.experiments.sweeps.diagram import PANELS, draw
+        from driftbloom.experiments.sweeps.diagram import draw
 
         if Path(path).suffix.lower() != ".png":
             raise BadInput(f"A phase diagram is a .png file, not {path}.")
         others = [name for name in default_axes(self.design) if name is None or name not in (x, y)]
         x, y = x or others.pop(0), y or others.pop(0)
-        self._run_table.refresh()
+        self._check_folder()
+        self._run_table = self._run_table.current() if self._run_table else RunTable(self.folder)
         with output.atomic(path) as file:
-            draw(Chart(self._run_table, x, y), file, [measure] if measure else PANELS)
+            draw(Chart(self._run_table, x, y), file, [measure] if measure else None)
 
-    @cached_property
-    def _run_table(self) -> RunTable:
-        return RunTable(self.folder)
+    def _check_folder(self) -> None:
+        if sweep_id(self.folder) != self.id:
+            raise BadInput(f"{self.folder} no longer holds this sweep. `read_sweep` opens the one that is there now.")
 
     def __str__(self) -> str:
         runs = "1 run" if self.design.runs == 1 else f"{self.design.runs:,} runs"

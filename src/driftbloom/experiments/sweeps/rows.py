@@ -1,26 +1,16 @@
-"""A sweep's rows: their columns, and the task that makes them on a worker."""
+"""A sweep's rows: their columns, and the job that makes one on a worker."""
 
-import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib.metadata import version
-from pathlib import Path
-from time import monotonic
-from typing import Any, NamedTuple
+import pickle
+from functools import lru_cache, partial
+from typing import NamedTuple
 
-from driftbloom.errors import BadInput
+from driftbloom.experiments.running.jobs import Job, Row
 from driftbloom.experiments.sweeps.design import Design
-from driftbloom.observers.measures import measure, measures_of
+from driftbloom.observers.measures import OwnMeasures, measure, measures_of
 from driftbloom.progress import Progress
-from driftbloom.systems.protocol import System
+from driftbloom.systems.protocol import Bounds
 from driftbloom.world import World
-
-TASK_SECONDS = 0.5  # a task starts no run after this long...
-HOLD_SECONDS = 0.9  # ...and gives up a long run, for another task to make, rather than hold finished rows longer
-
-Row = dict[str, Any]
 
 
 class Quantity(NamedTuple):
@@ -29,26 +19,27 @@ class Quantity(NamedTuple):
     name: str
     label: str
     description: str
+    bounds: Bounds
 
 
-def quantities(system: System) -> list[Quantity]:
+def quantities(design: Design) -> list[Quantity]:
     """The columns that hold measures."""
+    built_in = [(it.name, it.description, it.bounds) for it in measures_of(design.system)]
+    own = [(name, it["description"], Bounds.UNKNOWN) for name, it in design.measures.items()]
     return [
-        Quantity(_column(kind, it.name), f"{kind.title()} {it.name.replace('_', ' ')}", it.description)
-        for it in measures_of(system)
+        Quantity(column(kind, name), f"{kind.title()} {name.replace('_', ' ')}", description, bounds)
+        for name, description, bounds in (*built_in, *own)
         for kind in ("final", "mean")
     ]
 
 
-def _column(kind: str, name: str) -> str:
+def column(kind: str, name: str) -> str:
     """The prefix keeps measures apart from settings: `density` is the one that a run starts with."""
     return name if (kind, name) == ("final", "population") else f"{kind}_{name}"
 
 
-def row(design: Design, run: int, progress: Progress | None = None) -> Row:
-    scenario = design.scenario(run)
-    world = World.from_scenario(scenario, history=0)
-    measured = measure(world, design.steps, measure_from=design.measure_from, progress=progress)
+def settings_of(design: Design, run: int) -> Row:
+    """The columns that say which run it is."""
     replicate, point = divmod(run, design.points)
     size = {"size": design.fixed["size"]} if "size" in design.fixed else {}
     return {
@@ -58,9 +49,17 @@ def row(design: Design, run: int, progress: Progress | None = None) -> Row:
         "system": design.system.name,
         "steps": design.steps,
         "measure_from": design.measure_from,
-        **(scenario.settings | size | design.varied(point)),
-        **{_column("final", name): value for name, value in measured.final.items()},
-        **{_column("mean", name): value for name, value in measured.mean.items()},
+        **(design.scenario(run).settings | size | design.varied(point)),
+    }
+
+
+def row(design: Design, run: int, progress: Progress | None = None, measures: OwnMeasures = ()) -> Row:
+    world = World.from_scenario(design.scenario(run), history=0)
+    measured = measure(world, design.steps, measure_from=design.measure_from, measures=measures, progress=progress)
+    return {
+        **settings_of(design, run),
+        **{column("final", name): value for name, value in measured.final.items()},
+        **{column("mean", name): value for name, value in measured.mean.items()},
         "outcome": measured.outcome.kind,
         "period": measured.outcome.period,
         "first_generation": measured.outcome.first,
@@ -68,58 +67,23 @@ def row(design: Design, run: int, progress: Progress | None = None) -> Row:
     }
 
 
-@cache
-def build() -> str:
-    """The package's version, and a digest of the code that decides a row, since many commits share one version."""
-    package, digest = Path(__file__).parents[2], hashlib.sha256()
-    for folder in ("compiler", "lattice", "systems", "runs", "observers", "experiments"):
-        for path in sorted((package / folder).rglob("*.py"), key=Path.as_posix):
-            digest.update(path.read_text(encoding="utf-8").encode())
-    return f"{version('driftbloom')} (source {digest.hexdigest()[:8]})"
+def job_of(design: Design, functions: bytes | None = None) -> Job:
+    """`functions` are the design's own measures, pickled."""
+    return partial(_job, json.dumps(design.as_mapping()), functions)
 
 
-def mismatch(worker: str, theirs: str, ours: str) -> BadInput:
-    return BadInput(f"{worker} has driftbloom {theirs}, but this is {ours}. Install the same version on every worker.")
-
-
-@dataclass(frozen=True)
-class MadeRows:
-    """The rows of the first runs of a task, by column, and the time that they took."""
-
-    columns: dict[str, list[Any]]
-    seconds: float
-
-    def __len__(self) -> int:
-        return len(self.columns.get("run", ()))
-
-
-class _GiveUp(Exception):
-    pass
-
-
-def make_rows(design_json: str, runs: range, expected: str | None, unwanted: Callable[[], bool]) -> MadeRows:
-    """Make runs in order for about `TASK_SECONDS`: at least one, unless the task is no longer wanted."""
-    if expected not in (None, build()):
-        raise mismatch("A worker that joined late", build(), str(expected))
-    design, began = _design(design_json), monotonic()
-    rows: list[Row] = []
-    finished: list[float] = []
-
-    def look_up(done: int, steps: int) -> None:
-        if (finished and done < steps and monotonic() - finished[0] > HOLD_SECONDS) or unwanted():
-            raise _GiveUp
-
-    for run in runs:
-        try:
-            rows.append(row(design, run, look_up))
-        except _GiveUp:
-            break
-        finished.append(monotonic())
-        if finished[-1] - began > TASK_SECONDS:
-            break
-    return MadeRows({name: [it[name] for it in rows] for name in (rows[0] if rows else ())}, monotonic() - began)
+def _job(design_json: str, functions: bytes | None, run: int, progress: Progress) -> list[Row]:
+    design = _design(design_json)
+    # Each run gets a fresh copy, so that what a function remembers cannot reach another run on the same worker.
+    by_name = pickle.loads(functions) if functions else {}
+    return [row(design, run, progress, {name: by_name[name] for name in design.measures})]
 
 
 @lru_cache(maxsize=4)
 def _design(design_json: str) -> Design:
-    return Design.from_mapping(json.loads(design_json))
+    return Design.from_stored(json.loads(design_json))
+
+
+def warm_up(preset: str) -> None:
+    """Load the kernels that a run of this preset's system uses."""
+    row(Design.from_mapping({"preset": preset, "steps": 1}), 0)

@@ -16,12 +16,13 @@ from typer.testing import CliRunner
 from driftbloom import BadInput, World, read_sweep, sweep
 from driftbloom.cli.app import app
 from driftbloom.experiments.sweeps import summary
-from driftbloom.experiments.sweeps.folder import parts
+from driftbloom.experiments.sweeps.folder import sweep_id
 from driftbloom.experiments.sweeps.rows import row
+from driftbloom.experiments.sweeps.run_table import RunTable
 from driftbloom.systems.registry import SYSTEMS
-from tests.experiments.sweeping import SMALL, made_here
+from tests.experiments.sweeping import SMALL, made_here, parts
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 class Validated(Exception):
@@ -55,7 +56,7 @@ def test_the_command_reports_on_a_sweep_whose_runs_are_all_there(tmp_path, monke
         values = [it["mean_density"] for it in own]
         mean, half = statistics.mean(values), 4.302653 * statistics.stdev(values) / 3**0.5
         stated = [float(line[f"mean_density{end}"]) for end in ("", "_low", "_high")]
-        assert stated == pytest.approx([mean, mean - half, mean + half])
+        assert stated == pytest.approx([mean, max(mean - half, 0), min(mean + half, 1)])
         assert float(line["share_extinct"]) == sum(it["outcome"] == "extinct" for it in own) / int(line["runs"])
     assert Image.open(out / "phase-diagram.png").width > 2000
 
@@ -118,7 +119,7 @@ def test_damaged_and_newer_files_are_named(tmp_path):
     parts(tmp_path)[0].write_bytes(b"PAR1")
     with pytest.raises(BadInput, match=r"00000000\.parquet cannot be read"):
         sweep(SMALL, tmp_path)
-    for text, words in [("[", "damaged"), ("[]", "damaged"), (json.dumps({"format": 2, "sweep": {}}), "newer")]:
+    for text, words in [("[", "damaged"), ("[]", "damaged"), (json.dumps({"format": 3, "sweep": {}}), "newer")]:
         (tmp_path / "sweep.json").write_text(text)
         with pytest.raises(BadInput, match=words):
             read_sweep(tmp_path)
@@ -163,3 +164,73 @@ def test_results_in_format_1_still_open_as_the_same_runs(tmp_path):
     stored = results.table().to_pylist()
     assert len(stored) == 6
     assert stored == [pytest.approx(row(results.design, run)) for run in range(6)]
+
+
+def test_a_folder_in_format_1_resumes(tmp_path):
+    kept = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "kept")
+    (part,), manifest = parts(kept), (kept / "sweep.json").read_bytes()
+    whole = pq.read_table(part).sort_by("run")
+    pq.write_table(whole.slice(0, 4), part)
+    resumed = made_here(kept, json.loads(manifest)["sweep"]).table()
+    assert (resumed.schema, resumed["fingerprint"]) == (whole.schema, whole["fingerprint"])
+    assert (kept / "sweep.json").read_bytes() == manifest
+
+
+def test_a_copy_of_a_part_doubles_no_row(tmp_path):
+    results = made_here(tmp_path)
+    before = results.table()
+    shutil.copy(parts(tmp_path)[0], tmp_path / "runs/00000000 (copy).parquet")
+    pq.write_table(before.slice(5, 9), tmp_path / "runs/extract.parquet")
+    assert sweep(SMALL, tmp_path).table() == before
+    assert {line["runs"] for line in csv.DictReader((tmp_path / "summary.csv").read_text().splitlines())} == {"3"}
+
+
+@pytest.mark.parametrize("rewritten", [False, True])
+def test_a_part_of_another_sweep_is_refused(tmp_path, rewritten):
+    results = made_here(tmp_path / "ours", runs=range(3))
+    theirs, stray = (
+        made_here(tmp_path / "theirs", SMALL | {"seed": 1}, range(3, 6)),
+        tmp_path / "ours/runs/stray.parquet",
+    )
+    pq.write_table(theirs.table(), stray) if rewritten else shutil.copy(parts(theirs.folder)[0], stray)
+    for use in (results.table, lambda: RunTable(results.folder), lambda: sweep(SMALL, results.folder)):
+        with pytest.raises(BadInput, match=r"stray\.parquet cannot be read \(its rows were made with other settings"):
+            use()
+
+
+def test_a_replaced_or_removed_folder_or_part_is_noticed(tmp_path):
+    out = tmp_path / "out"
+    made_here(out, runs=range(3))
+    results, run_table = made_here(out, runs=range(5)), RunTable(out)
+    parts(out)[0].unlink()
+    assert (run_table.count, run_table.current().count, len(results.table())) == (5, 2, 2)
+
+    shutil.rmtree(out)
+    assert sweep_id(out) is None
+    with pytest.raises(BadInput, match="is not a sweep's folder"):
+        run_table.current()
+
+    other = made_here(out, SMALL | {"steps": 31}, range(4))
+    assert sweep_id(out) == other.id != results.id
+    assert (run_table.current().design.steps, run_table.current().count) == (31, 4)
+    for use in (results.table, lambda: results.diagram(tmp_path / "a.png")):
+        with pytest.raises(BadInput, match="no longer holds this sweep"):
+            use()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its names cannot hold a colon")
+@pytest.mark.parametrize("name", ["run:1", "s3:/x", "a=b/[1] 100%", "~/out"])
+def test_any_name_is_a_folder_here(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    mapping = {"scenario": {}, "steps": 2}
+    made_here(tmp_path / name.replace("~", "home"), mapping)
+    home.mkdir(exist_ok=True)
+    (home / "mine.toml").write_text(tomli_w.dumps(World.from_scenario({}).scenario.as_mapping()))
+    (home / "sweep.toml").write_text('scenario = "~/mine.toml"\nsteps = 2')
+    monkeypatch.setattr("driftbloom.experiments.sweeps.diagram.draw", lambda chart, file, panels=None: None)
+    assert CliRunner().invoke(app, ["sweep", "~/sweep.toml", f"--out={name}"]).exit_code == 0
+    results = read_sweep(name)
+    monkeypatch.chdir(home)
+    results.diagram("~/one.png")
+    assert (len(results.table()), (home / "one.png").exists()) == (1, True)

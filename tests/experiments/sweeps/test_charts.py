@@ -1,3 +1,4 @@
+import itertools
 import statistics
 
 import pytest
@@ -29,7 +30,7 @@ def test_an_unfinished_sweep_fills_in(tmp_path):
     run_table = RunTable(tmp_path)
     assert Chart(run_table, "capacity", None).sizes.tolist() == [0, 0, 0]
     made_here(tmp_path, runs=range(10))
-    run_table.refresh()
+    assert run_table.current() is run_table
     assert Chart(run_table, "capacity", None).sizes.tolist() == [8, 2, 0]
 
 
@@ -53,3 +54,36 @@ def test_a_map_that_cannot_be_is_refused(tmp_path, x, y, held):
     made_here(tmp_path, runs=range(1))
     with pytest.raises(BadInput, match=next(iter(held), x)):
         Chart(RunTable(tmp_path), x, y, held)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"from": 0.3, "to": 0.301},
+        {"from": 0.3, "to": 0.3000001},
+        {"from": 0, "to": 1e-9},
+        [0.3, 0.30000001, 0.30000002],
+    ],
+)
+def test_labels_have_digits_enough_to_differ(values):
+    sample = {"sample": 64} if isinstance(values, dict) else {}
+    labels = bands_of(Design.from_mapping(SMALL | sample | {"vary": {"density": values}}), "density").labels
+    ends = [[float(end) for end in it.split("\u2013")] for it in labels]
+    assert all(len(it) == 1 or it[0] < it[1] for it in ends)
+    assert all(before[0] < after[0] and before[-1] <= after[0] for before, after in itertools.pairwise(ends))
+
+
+def test_an_interval_stays_within_what_its_measure_can_be(tmp_path):
+    mapping = {"preset": "foam", "steps": 3, "replicates": 2, "vary": {"size": [10, 16], "density": [0.03, 0.5, 0.9]}}
+    measures = {
+        "even": lambda world: world.counts["population"] % 2,
+        "signed": lambda world: world.counts["population"] - 9,
+    }
+    made_here(tmp_path, mapping | {"set": {"radius": 2}}, measures=measures)
+    chart = Chart(RunTable(tmp_path), "density", "size")
+    for name in chart.run_table.quantities:
+        mean, low, high = chart.estimate(name)
+        assert ((low <= mean) & (mean <= high)).all()
+        assert (low.min() < 0) == name.endswith("signed"), name
+    assert chart.estimate("population").high.reshape(2, 3).max(axis=1).tolist() <= [100, 256]
+    assert chart.estimate("final_alignment").high.max() == 1
