@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from threading import RLock
 from time import monotonic
 from typing import Any
 
@@ -54,9 +55,11 @@ class Bar:
         elif done < total and monotonic() >= self._due:
             from tqdm import tqdm
 
+            # tqdm's own lock is for several processes, and would start a helper process.
+            bar = type("bar", (tqdm,), {"_lock": RLock()})
             # A notebook's output is no terminal, but it does redraw a line. Elsewhere None means "on a terminal".
             disable = False if "ipykernel" in sys.modules or "marimo" in sys.modules else None
-            self._drawn = tqdm(desc=self._label, total=total, initial=done, unit="", leave=False, disable=disable)
+            self._drawn = bar(desc=self._label, total=total, initial=done, unit="", leave=False, disable=disable)
 
     def close(self) -> None:
         if self._drawn is not None:
