@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from driftbloom.errors import BadInput
     from driftbloom.experiments.sweeps.api import read_sweep, sweep
-    from driftbloom.files.patterns import read_pattern
     from driftbloom.observers.measures import measure
+    from driftbloom.patterns import Pattern, read_pattern
     from driftbloom.world import World
 
-__all__ = ["BadInput", "World", "measure", "read_pattern", "read_sweep", "sweep"]
+__all__ = ["BadInput", "Pattern", "World", "measure", "read_pattern", "read_sweep", "sweep"]
 
 # Names load on first use, so that `driftbloom --help` waits for neither NumPy nor Numba.
 _MODULES = {
     "BadInput": "errors",
+    "Pattern": "patterns",
     "World": "world",
     "measure": "observers.measures",
-    "read_pattern": "files.patterns",
+    "read_pattern": "patterns",
     "read_sweep": "experiments.sweeps.api",
     "sweep": "experiments.sweeps.api",
 }

@@ -14,12 +14,12 @@ from driftbloom import pictures
 from driftbloom.errors import BadInput, unknown
 from driftbloom.files import exports, links, saved, sources
 from driftbloom.files.output import FilePath, atomic
-from driftbloom.files.patterns import Pattern, read_pattern
 from driftbloom.files.reading import opened
 from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.observers import counts as recording
+from driftbloom.patterns import Pattern, read_pattern
 from driftbloom.progress import Bar, Progress, Task, finish, progress_bar
 from driftbloom.runs import arguments
 from driftbloom.runs.checkpoints import DEFAULT_BUDGET, Budget
@@ -129,7 +129,7 @@ class World:
         if changes := self.scenario.changes_to(self.scenario.changed(settings)):
             self.configure(**changes)
         if pattern is not None and pattern.cells.size:
-            self.place(pattern.cells, *pattern.centred_in(self.width, self.height), pattern.headings)
+            self.place(pattern, *pattern.centred_in(self.width, self.height))
 
     @classmethod
     def load(cls, path: FilePath | BinaryIO, *, history: Memory = DEFAULT_BUDGET) -> Self:
@@ -227,6 +227,10 @@ class World:
         """A uint8 `[y, x]` array of codes into `system.look.swatches`."""
         return self._history.engine.picture()
 
+    def pattern(self, x: int, y: int, width: int, height: int) -> Pattern:
+        """A copy of a rectangle with its corner at (x, y), with every trait. It goes on round a torus."""
+        return Pattern.cut(self.system, self.arrays, arguments.box_in(self._history.engine.layout, x, y, width, height))
+
     def survey(self) -> Rows:
         """One row for the present, like those of `batches`, with the survey that measures are made from."""
         return self._history.engine.survey()
@@ -316,9 +320,16 @@ class World:
         """Empty `[n, 2]` (x, y) pairs as one edit. `stroke` is as for `paint_sites`."""
         self._edit(Erase(arguments.packed_sites(self._history.engine.layout, sites)), stroke)
 
-    def place(self, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None = None) -> None:
-        """Paint a `[y, x]` array with its corner at (x, y), as one edit. A heading of -1 keeps the drawn one."""
-        self._edit(arguments.placement(self._history.engine.layout, cells, x, y, headings))
+    def place(self, cells: Pattern | ArrayLike, x: int, y: int, headings: ArrayLike | None = None) -> None:
+        """Paint a pattern with its traits, or a `[y, x]` array, with its corner at (x, y), as one edit.
+
+        Occupied sites are left alone. A heading of -1 keeps the drawn one.
+        """
+        layout = self._history.engine.layout
+        if isinstance(cells, Pattern):
+            self._edit(arguments.pasting(self.system, layout, cells, x, y, headings))
+        else:
+            self._edit(arguments.placement(layout, cells, x, y, headings))
 
     def set_rules(self, **rules: Any) -> None:
         """Change rules from this generation on. The organisms stay."""

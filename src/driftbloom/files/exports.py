@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from driftbloom import patterns
 from driftbloom.errors import BadInput
-from driftbloom.files import counts, patterns, saved
+from driftbloom.files import counts, saved
 from driftbloom.files.output import FilePath
 from driftbloom.files.scenarios import scenario_toml
 from driftbloom.progress import Task
@@ -42,7 +43,7 @@ def writing(file: BinaryIO, suffix: str, history: History) -> Task[None]:
     if suffix == ".dbw":
         yield from saved.writing(file, recipe, engine.snapshot(), engine.previous() if engine.has_evidence else None)
     elif suffix == ".rle":
-        file.write(patterns.rle(engine.snapshot().build("heading"), engine.layout.wrap).encode())
+        file.write(patterns.rle_file(patterns.Pattern.cut(system, engine.snapshot())))
     elif suffix == ".toml":
         file.write(scenario_toml(Scenario(system, engine.layout, engine.rules)).encode())
     else:

@@ -16,7 +16,6 @@ from driftbloom.files import recipes
 from driftbloom.files.reading import MB, check_version
 from driftbloom.runs.recipe import Recipe
 
-VERSION = 1
 DEFAULT_BASE = "http://127.0.0.1:8765/"
 MAX_LENGTH = 100_000  # of the fragment: it fits a browser's address bar, and one argument of a Unix command
 MAX_UNPACKED = 16 * MB
@@ -66,7 +65,7 @@ def encode(recipe: Recipe) -> str:
     if len(payload) <= MAX_UNPACKED:
         packed = zlib.compress(payload)
         body = base64.urlsafe_b64encode(_checksum(packed) + packed).decode().rstrip("=")
-        if len(fragment := f"dbw{VERSION}.{body}{END}") <= MAX_LENGTH:
+        if len(fragment := f"dbw{recipes.version_for(facts)}.{body}{END}") <= MAX_LENGTH:
             return fragment
     raise BadInput(
         f"This run has too many edits for a link, which holds at most {MAX_LENGTH:,} characters. "
@@ -90,14 +89,14 @@ def find(text: str) -> str:
         raise too_long
     text = _unwrapped(text)
     if not (starts := list(_FRAGMENT.finditer(text))):
-        raise BadInput("This is not a Driftbloom link, or it is cut short: it has no part that starts with '#dbw1.'.")
+        raise BadInput("This is not a Driftbloom link, or it is cut short: it has no part that starts with '#dbw'.")
     if any(len(it[2]) > MAX_LENGTH for it in starts):
         raise too_long
     whole = {(int(it[1]), it[2]) for it in starts if it[3] and _packed(it[2])}
     if len(whole) > 1:
         raise BadInput(f"This text holds {len(whole)} different links. Give one of them.")
     version, body = whole.pop() if whole else (int(starts[0][1]), "")
-    check_version("link", version, VERSION)
+    check_version("link", version, recipes.VERSION)
     if body:
         return f"dbw{version}.{body}{END}"
     if END in text[starts[0].start() :]:
@@ -110,11 +109,11 @@ def decode(text: str) -> Recipe:
     payload = _payload(find(text))
     head, _, rest = payload.partition(b"\n")
     facts, columns, offset = recipes.parse_facts(head), {}, 0
-    lengths = recipes.column_lengths(facts)
-    if len(rest) != sum(length * np.dtype(recipes.COLUMNS[name][0]).itemsize for name, length in lengths.items()):
+    declared = recipes.declared_columns(facts)
+    if len(rest) != sum(length * np.dtype(kind).itemsize for kind, length in declared.values()):
         raise BadInput("This link does not hold the edits that it declares.")
-    for name, length in lengths.items():
-        steps = np.frombuffer(rest, recipes.COLUMNS[name][0], length, offset)
+    for name, (kind, length) in declared.items():
+        steps = np.frombuffer(rest, kind, length, offset)
         columns[name], offset = steps.cumsum(dtype=steps.dtype), offset + steps.nbytes
     return recipes.restore(facts, columns)
 

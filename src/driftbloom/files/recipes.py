@@ -5,20 +5,22 @@ Replay hands edits straight to the kernels, so `restore` trusts nothing.
 
 import json
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from driftbloom.errors import BadInput
+from driftbloom.errors import BadInput, unknown
 from driftbloom.lattice.geometry import NO_HEADING, Array, pack
 from driftbloom.lattice.settings import LAST_GENERATION
+from driftbloom.patterns.pattern import HEADING, telling
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.edits import Configure, Edit, Erase, Paint
 from driftbloom.runs.recipe import Logged, Recipe
 from driftbloom.runs.scenario import Scenario
-from driftbloom.systems.traits import Heading
+from driftbloom.systems.traits import Trait, check_carried
 
+VERSION = 2
 MAX_EDITS = 2_000_000
 MAX_SITES = 100_000_000
 MAX_CHANGES = 100_000
@@ -34,6 +36,7 @@ COLUMNS = {
     "site_y": ("<u2", "sites"),
     "site_heading": ("i1", "sites"),
 }
+TRAIT_TYPES = ("i1", "u1", "<i2", "<i4", "<u4", "<i8")  # narrowest first
 
 Facts = dict[str, Any]
 
@@ -43,7 +46,7 @@ def flatten(recipe: Recipe) -> tuple[Facts, dict[str, Array]]:
     changes = [dict(edit.settings) for edit in edits if isinstance(edit, Configure)]
     kinds = np.array([{Paint: PAINT, Erase: ERASE, Configure: CONFIGURE}[type(edit)] for edit in edits], np.uint8)
     sizes = np.array([0 if isinstance(edit, Configure) else len(edit.sites) for edit in edits], np.int64)
-    facts = {
+    facts: Facts = {
         "scenario": recipe.scenario.as_mapping(),
         "cleared": recipe.cleared,
         "generation": recipe.generation,
@@ -52,17 +55,41 @@ def flatten(recipe: Recipe) -> tuple[Facts, dict[str, Array]]:
         "sites": int(sizes.sum()),
         "changes": changes,
     }
-    column_lengths(facts)
+    declared_columns(facts)
     sites = np.concatenate([np.empty(0, np.uint32), *(it.sites for it in edits if not isinstance(it, Configure))])
-    headings = np.full(len(sites), NO_HEADING, np.int8)
-    painted = [edit.column(Heading("heading")) for edit in edits if isinstance(edit, Paint)]
-    headings[np.repeat(kinds == PAINT, sizes)] = np.concatenate([np.empty(0, np.int8), *painted])
-    columns = ([logged.generation for logged in recipe.edits], kinds, sizes, sites & 0xFFFF, sites >> 16, headings)
-    return facts, {name: np.asarray(it, COLUMNS[name][0]) for name, it in zip(COLUMNS, columns, strict=True)}
+    paints, painted = [it for it in edits if isinstance(it, Paint)], np.repeat(kinds == PAINT, sizes)
+    given = {name for it in paints for name in it.traits}
+
+    def column(trait: Trait) -> Array:
+        values = np.full(len(sites), trait.absent, trait.dtype)
+        if trait.name in given:
+            values[painted] = np.concatenate([it.column(trait) for it in paints])
+        return values
+
+    system = recipe.scenario.system
+    headings = column(HEADING) if HEADING in system.traits else np.full(len(sites), NO_HEADING, np.int8)
+    fixed = ([logged.generation for logged in recipe.edits], kinds, sizes, sites & 0xFFFF, sites >> 16, headings)
+    columns = {name: np.asarray(it, COLUMNS[name][0]) for name, it in zip(COLUMNS, fixed, strict=True)}
+    for trait in (it for it in telling(system) if it != HEADING and it.name in given):
+        values = column(trait)
+        kind = narrowest(values, TRAIT_TYPES)
+        facts.setdefault("traits", {})[trait.name], columns[f"site_trait_{trait.name}"] = kind, values.astype(kind)
+    return facts, columns
 
 
-def column_lengths(facts: Facts) -> dict[str, int]:
-    """How long the facts say that each column is. Past a limit it refuses, before anything is allocated."""
+def narrowest(array: Array, kinds: Sequence[str]) -> str:
+    """The first of some types that holds all the values."""
+    low, high = int(array.min(initial=0)), int(array.max(initial=0))
+    return next(kind for kind in kinds if np.iinfo(kind).min <= low <= high <= np.iinfo(kind).max)
+
+
+def version_for(facts: Facts) -> int:
+    """Version 1 is written wherever it will do, so that more readers open it."""
+    return VERSION if "traits" in facts or "pattern" in facts["scenario"]["world"] else 1
+
+
+def declared_columns(facts: Facts) -> dict[str, tuple[str, int]]:
+    """The type and length of each column, as the facts say. Past a limit it refuses, before anything is allocated."""
     changes = facts.get("changes")
     if not isinstance(changes, list):
         raise BadInput("The recipe has no list of rule changes.")
@@ -73,7 +100,11 @@ def column_lengths(facts: Facts) -> dict[str, int]:
     ):
         if whole(f"The number of {what}", count, 0, 2**63) > limit:
             raise BadInput(f"The recipe has {count:,} {what}, and the limit is {limit:,}.")
-    return {name: facts[length] for name, (_, length) in COLUMNS.items()}
+    traits = facts.get("traits", {})
+    if not isinstance(traits, dict) or not all(kind in TRAIT_TYPES for kind in traits.values()):
+        raise BadInput(f"The recipe's 'traits' must give a type for each name, not {reprlib.repr(traits)}.")
+    columns = COLUMNS | {f"site_trait_{name}": (kind, "sites") for name, kind in traits.items()}
+    return {name: (kind, facts[length]) for name, (kind, length) in columns.items()}
 
 
 def parse_facts(text: str | bytes) -> Facts:
@@ -87,7 +118,7 @@ def parse_facts(text: str | bytes) -> Facts:
 
 
 def restore(facts: Facts, columns: Mapping[str, Array]) -> Recipe:
-    """The recipe, wholly validated. The columns hold whole numbers, and are as long as `column_lengths` says."""
+    """The recipe, wholly validated. The columns hold whole numbers, and are as long as the facts declare."""
     scenario = Scenario.from_mapping(facts.get("scenario"))  # type: ignore[arg-type]
     if not isinstance(cleared := facts.get("cleared"), bool):
         raise BadInput(f"The recipe's 'cleared' must be true or false, not {reprlib.repr(cleared)}.")
@@ -110,17 +141,27 @@ def restore(facts: Facts, columns: Mapping[str, Array]) -> Recipe:
     if sizes.sum() != len(xs) or ((sizes == 0) != configures).any() or configures.sum() != len(facts["changes"]):
         raise BadInput("The recipe's edits do not match its lists of sites and rule changes.")
     changes = iter(_changes(scenario, facts["changes"]))
-    sites, headings = pack(xs.astype(np.uint32), ys.astype(np.uint32)), headings.astype(np.int8)
+    sites, traits = pack(xs.astype(np.uint32), ys.astype(np.uint32)), _traits(scenario, facts, columns)
+    if HEADING in scenario.system.traits:
+        traits[HEADING.name] = headings.astype(np.int8)
     log, start = [], 0
     for at, kind, stop in zip(generations.tolist(), kinds.tolist(), sizes.cumsum().tolist(), strict=True):
         edit: Edit
         if kind == PAINT:
-            edit = Paint(sites[start:stop], {"heading": headings[start:stop]})
+            edit = Paint(sites[start:stop], {name: values[start:stop] for name, values in traits.items()})
         else:
             edit = Erase(sites[start:stop]) if kind == ERASE else next(changes)
         log.append(Logged(at, edit))
         start = stop
     return Recipe(scenario, cleared, tuple(log), generation, end)
+
+
+def _traits(scenario: Scenario, facts: Facts, columns: Mapping[str, Array]) -> dict[str, Array]:
+    known = [it.name for it in scenario.system.traits if it != HEADING]
+    given = {name: columns[f"site_trait_{name}"] for name in facts.get("traits", {})}
+    if strange := given.keys() - known:
+        raise unknown("trait", min(strange), known)
+    return check_carried(scenario.system.traits, given)
 
 
 def _within(column: Array, name: str, low: int, high: int) -> Array:

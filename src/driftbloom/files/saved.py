@@ -25,10 +25,10 @@ from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import Snapshot
 
-FORMAT, VERSION = "driftbloom world", 1
+FORMAT = "driftbloom world"
 MAGIC = b"PK"
 PREVIOUS = "previous_"
-MAX_BYTES = 4096 * MB  # of the file, and of its contents: the largest world with the longest recipe takes 2.6 GB
+MAX_BYTES = 4096 * MB  # of the file, and of its contents: the largest world with the longest recipe takes 3.7 GB
 PIECE = MB
 
 # What zipfile, zlib and NumPy's header parser raise for bytes that are not what they expect.
@@ -51,7 +51,7 @@ def writing(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot 
         fingerprint = yield from fingerprinting(state)
         meta = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": recipes.version_for(facts),
             **facts,
             "settings": Scenario(recipe.scenario.system, state.layout, state.rules).settings,
             "fingerprint": fingerprint,
@@ -67,9 +67,7 @@ def checksum_of(meta: Mapping[str, Any]) -> int:
 
 def _narrowed(array: Array) -> Array:
     """Streams and entries are mostly small numbers in wide types, and compression takes time by the byte."""
-    low, high = int(array.min()), int(array.max())
-    fitting = (kind for kind in ("i1", "<i2", "<i4", "<u4") if np.iinfo(kind).min <= low <= high <= np.iinfo(kind).max)
-    return np.ascontiguousarray(array, next(fitting))
+    return np.ascontiguousarray(array, recipes.narrowest(array, ("i1", "<i2", "<i4", "<u4")))
 
 
 def _putting(archive: zipfile.ZipFile, name: str, array: Array) -> Task[None]:
@@ -95,8 +93,9 @@ def read(file: BinaryIO) -> Saved:
     archive = _archive(file)
     meta = _meta(archive)
     checksums = meta["checksums"]
-    lengths = recipes.column_lengths(meta)
-    columns = {name: _numbers(archive, name, (length,), checksums) for name, length in lengths.items()}
+    declared = recipes.declared_columns(meta)
+    columns = {name: _numbers(archive, name, (length,), checksums) for name, (_, length) in declared.items()}
+    checksums = {name: it for name, it in checksums.items() if name not in declared}
     recipe = recipes.restore(meta, columns)
     shape = recipe.scenario.layout.height, recipe.scenario.layout.width
     arrays, previous = (_Arrays(archive, prefix, shape, checksums) for prefix in ("", PREVIOUS))
@@ -108,7 +107,7 @@ class _Arrays(Mapping[str, Array]):
 
     def __init__(self, archive: zipfile.ZipFile, prefix: str, shape: tuple[int, int], sums: dict[str, int]) -> None:
         self._archive, self._prefix, self._shape, self._checksums = archive, prefix, shape, sums
-        own = (name for name in sums if name not in recipes.COLUMNS and name.startswith(PREVIOUS) == bool(prefix))
+        own = (name for name in sums if name.startswith(PREVIOUS) == bool(prefix))
         self._names = [name.removeprefix(prefix) for name in own]
 
     def __getitem__(self, name: str) -> Array:
@@ -154,7 +153,7 @@ def _meta(archive: zipfile.ZipFile) -> dict[str, Any]:
         meta = recipes.parse_facts(member.read(dtype.itemsize + 1).decode("utf-32-le"))
     if meta.get("format") != FORMAT:
         raise BadInput("This is a NumPy file, but not a Driftbloom saved world.")
-    check_version("saved world", meta.get("version"), VERSION)
+    check_version("saved world", meta.get("version"), recipes.VERSION)
     if meta.get("checksum") != checksum_of(meta) or not isinstance(meta.get("checksums"), dict):
         raise BadInput("This saved world was altered: 'meta' does not match its checksum.")
     return meta

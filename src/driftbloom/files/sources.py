@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from driftbloom import patterns
 from driftbloom.errors import BadInput
-from driftbloom.files import links, patterns, saved, scenarios
+from driftbloom.files import links, saved, scenarios
 from driftbloom.files.output import FilePath, expanded
-from driftbloom.files.patterns import Pattern
 from driftbloom.files.reading import opened
+from driftbloom.patterns import Pattern
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.registry import presets

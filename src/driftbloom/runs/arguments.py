@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import NO_HEADING, Array, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION, Layout
+from driftbloom.patterns.pattern import Box, Pattern
 from driftbloom.runs.edits import Paint
 from driftbloom.systems.protocol import System
 
@@ -74,6 +75,21 @@ def _holds_headings(cells: Array) -> bool:
     if cells.flags.writeable and low == 0 and high > 1:
         raise BadInput(f"cells may be headings, where 0 is an organism, or states, where 0 is empty. {advice}")
     return not cells.flags.writeable
+
+
+def box_in(layout: Layout, x: int, y: int, width: int, height: int) -> Box:
+    """A rectangle of sites, which may cross the seams of a torus."""
+    corner = site_in(layout, x, y)
+    left, top = (0, 0) if layout.wrap else corner
+    return *corner, whole("width", width, 1, layout.width - left), whole("height", height, 1, layout.height - top)
+
+
+def pasting(
+    system: System, layout: Layout, pattern: Pattern, x: int, y: int, headings: ArrayLike | None = None
+) -> Paint:
+    """A pattern with the traits that the system shares. Any headings that are given replace its own."""
+    paint, traits = placement(layout, pattern.cells, x, y, headings), pattern.traits_for(system)
+    return Paint(paint.sites, traits if headings is None else {**traits, **paint.traits})
 
 
 def placement(layout: Layout, cells: ArrayLike, x: int, y: int, headings: ArrayLike | None) -> Paint:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import NO_HEADING, Array
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SIDE, Layout
 
@@ -216,6 +217,19 @@ def lifted(traits: Iterable[Trait], organisms: Columns, at: Setting) -> dict[str
 def landed(traits: Iterable[Trait], carried: Columns, x: Array, y: Array, at: Setting) -> dict[str, Array]:
     """The stored traits of organisms that are put at some sites."""
     return {it.name: it.landed(carried, x, y, at).astype(it.dtype) for it in traits if it.name in carried}
+
+
+def check_carried(traits: Iterable[Trait], columns: Columns) -> dict[str, Array]:
+    """Carried traits from outside, in their own types, or `BadInput` if they could not land."""
+    checked = {}
+    for trait in (it for it in traits if it.name in columns):
+        (low, high), values = trait.carried_range, columns[trait.name]
+        if len(values) and (values.min() < low or values.max() > high):
+            raise BadInput(f"The trait {trait.name} must hold {low} to {high}, not {values.min()} to {values.max()}.")
+        if isinstance(trait, Coordinate) and not all(trait.name[:-1] + axis in columns for axis in "xy"):
+            raise BadInput(f"The traits {trait.name[:-1]}x and {trait.name[:-1]}y must come together.")
+        checked[trait.name] = values.astype(trait.dtype)
+    return checked
 
 
 def turned(traits: Iterable[Trait], carried: Columns) -> dict[str, Array]:

@@ -2,8 +2,8 @@
 
 import re
 
-from driftbloom.files.patterns import drawn, run_length
-from driftbloom.files.patterns.pattern import Pattern
+from driftbloom.patterns import drawn, run_length
+from driftbloom.patterns.pattern import Pattern
 
 MCELL = re.compile(r"^[ \t]*+#MCell\b", re.MULTILINE | re.IGNORECASE)
 PLACING = re.compile(r"[ \t]*+(?:-?[0-9]*+[hjkl])*+@!?[ \t]*")  # dblife's line that moves the cursor to the corner

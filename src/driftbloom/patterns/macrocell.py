@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from driftbloom.errors import BadInput
-from driftbloom.files.patterns import drawn, run_length
-from driftbloom.files.patterns.pattern import Pattern, blank
 from driftbloom.lattice.geometry import Array
+from driftbloom.patterns import drawn, run_length
+from driftbloom.patterns.pattern import Pattern, blank
 
 START = re.compile(r"\s*+\[M2\]")
 TILE_LEVEL = 6  # nodes up to 64x64 are drawn once each, and then copied

@@ -9,23 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from driftbloom.errors import BadInput
-from driftbloom.files.patterns.pattern import Pattern, blank, crop, live_box
 from driftbloom.files.reading import check_version
 from driftbloom.lattice.geometry import HEADINGS, Array
+from driftbloom.patterns import comments
+from driftbloom.patterns.pattern import HEADING, Pattern, blank, live_box
 
-VERSION = 1
+VERSION = 2  # written only for what version 1 lacks: empty margins, and traits beyond the heading
 SIGNATURE = "#C Driftbloom pattern, format "
 LEGEND = "#C States A to H are the headings"
 RULE = "//9"  # a Generations rule with nine states, so that Golly keeps A to H
-LINE = 70
+LINE = comments.LINE
 FULL_LINE = LINE - 4  # the shortest that wrapping leaves, since a count stays with its symbol
 PIECE = 2**18  # characters or sites handled at once
 MAX_DIGITS = 10  # in a count, which keeps every sum inside 64 bits
 
-SIGNED = re.compile(rf"{SIGNATURE}([0-9]{{1,9}})|{LEGEND}")
+SIGNED = re.compile(rf"{SIGNATURE}([0-9]{{1,9}})|{LEGEND}|{comments.START}s: [0-9]")
 _LENGTH = re.compile(r"#C Length ([0-9]{1,12}), ends ([0-9a-f]{8})")
 HEADER = re.compile(r"^[ \t]*+(?:[xy]|rule)[ \t]*=.*(?:\n[ \t]*+(?:[xy]|rule)[ \t]*=.*)*", re.MULTILINE | re.IGNORECASE)
 HEADLESS = re.compile(r"^[ \t]*+[0-9A-Xbo-z. ]*+(?:\$|(?<=[A-Xbo-z.])!)", re.MULTILINE)
+_SIZE = re.compile(r"\s*x\s*=\s*([0-9]{1,9})\s*,\s*y\s*=\s*([0-9]{1,9})")
 _MARKS = re.compile(r"rule\s*=\s*[^\s:=]*(?:history|super)\s*(?:[:,]|$)", re.IGNORECASE | re.MULTILINE)
 _STRANGER = re.compile(r"[^0-9A-Xbo-z.$ \t\n]")
 _UNJOINED = re.compile(r"([A-H.$])[0-9]*+\1|\.[0-9]*+\$")  # runs that a writer would have joined or left out
@@ -50,6 +52,7 @@ def read(text: str) -> Pattern:
     signed = SIGNED.search(text)
     if signed and signed[1]:
         check_version("pattern", int(signed[1]), VERSION)
+    has_margins = bool(signed and signed[1] and int(signed[1]) > 1)
     header, lines = _split(text, exported=bool(signed))
     body = lines.encode().translate(None, b" \t\n").rstrip(_DIGITS)
     # Golly keeps comments when the rule is changed, and then the states are no longer headings.
@@ -58,10 +61,12 @@ def read(text: str) -> Pattern:
     # The header's size can be wrong, so one pass measures the pattern and a second draws it.
     boxes = [(it.x.min(), it.y[0], (it.x + it.length).max(), it.y[-1] + 1) for it in _runs(body, marks)]
     lefts, tops, rights, bottoms = zip(*boxes or [(0, 0, 0, 0)], strict=True)
-    left, top = min(lefts), tops[0]
-    if signed:
-        _check_no_line_is_lost(text, header, lines.split() or [""], int(max(rights)), int(bottoms[-1]))
-    states = blank(int(max(rights) - left), int(bottoms[-1] - top))
+    left, top, right, bottom = map(int, (min(lefts), tops[0], max(rights), bottoms[-1]))
+    if signed and (_LENGTH.search(text) or not has_margins):
+        _check_no_line_is_lost(text, header, lines.split() or [""], right, bottom)
+    if has_margins and (size := _SIZE.match(header)):
+        left, top, right, bottom = 0, 0, max(right, int(size[1])), max(bottom, int(size[2]))
+    states = blank(right - left, bottom - top)
     for runs in _runs(body, marks):
         if ours and runs.state.max() > len(HEADINGS):
             raise BadInput("This pattern says that its states are headings, but it has states beyond H.")
@@ -70,7 +75,9 @@ def read(text: str) -> Pattern:
         values = np.column_stack([runs.state if ours else np.ones_like(gaps), np.zeros_like(gaps)]).astype(np.uint8)
         stretch = np.repeat(values.ravel(), np.column_stack([runs.length, gaps]).ravel())
         states.ravel()[starts[0] : starts[0] + len(stretch)] = stretch
-    return Pattern(states > 0, states.view(np.int8) - 1 if ours else None)
+    cells = states > 0
+    pattern = Pattern(cells, {HEADING: states.view(np.int8)[cells] - 1} if ours else {})
+    return comments.with_traits(pattern, text) if ours or (signed and LEGEND not in text) else pattern
 
 
 def has_marks(header: str) -> bool:
@@ -84,7 +91,7 @@ def _check_no_line_is_lost(text: str, header: str, lines: list[str], width: int,
         # An edit by hand moves a few characters, and Golly wraps the lines anew.
         if int(stated[1]) - sum(map(len, lines)) >= FULL_LINE and stated[2] == _ends(header, lines[-1]):
             raise BadInput(f"This RLE lacks a line. If you took it out yourself, also delete the line '{stated[0]}'.")
-    elif size := re.match(r"\s*x = ([0-9]{1,9}), y = ([0-9]{1,9})", header):
+    elif size := _SIZE.match(header):
         # Without a stated length, go by the header. A whole line holds the end of a row, or else many cells.
         if not all(FULL_LINE <= len(line) <= LINE for line in lines[:-1]):
             return
@@ -163,32 +170,34 @@ def _tokens(chars: Array) -> tuple[Array, Array, Array]:
     return np.maximum(counts, 1), states[symbols], chars[symbols] == ord("$")
 
 
-def rle(headings: Array, wrap: bool = False) -> str:
-    """RLE that Golly opens, of a `[y, x]` array of headings with -1 where empty, cropped as `live_box` says."""
-    box = crop(headings, *live_box(headings >= 0, wrap))
-    height, width = box.shape
-    rows = max(1, PIECE // max(1, width))
-    body = b"".join(_spelled(box[y : y + rows]) for y in range(0, height, rows)).decode().removesuffix("$")
-    body = re.sub(r"\$\$+", lambda ends: f"{len(ends[0])}$", body)
-    header = f"x = {width}, y = {height}, rule = {RULE}"
+def rle(pattern: Pattern) -> str:
+    """RLE that Golly opens: with headings as nine states if there are any, and else with two."""
+    headings = pattern.headings
+    states, symbols = (pattern.cells.view(np.int8), b"bo") if headings is None else (headings + 1, b".ABCDEFGH")
+    rows = max(1, PIECE // max(1, pattern.width))
+    body = b"".join(_spelled(states[y : y + rows], symbols) for y in range(0, pattern.height, rows)).decode()
+    body = re.sub(r"\$\$+", lambda ends: f"{len(ends[0])}$", body.rstrip("$"))
+    header = f"x = {pattern.width}, y = {pattern.height}" + ("" if headings is None else f", rule = {RULE}")
     lines = re.findall(rf".{{0,{LINE - 1}}}[^0-9]", body + "!")
     last_runs = "".join(lines[-2:]) if lines[-1] == "!" else lines[-1]
-    comments = [
-        f"{SIGNATURE}{VERSION}",
-        f"{LEGEND} {', '.join(HEADINGS)}.",
+    traits = list(comments.trait_lines(pattern))
+    has_margins = live_box(pattern.cells, wrap=False)[2:] != (pattern.width, pattern.height)
+    opening = [
+        f"{SIGNATURE}{VERSION if traits or has_margins else 1}",
+        *([] if headings is None else [f"{LEGEND} {', '.join(HEADINGS)}."]),
         f"#C Length {len(body)}, ends {_ends(header, last_runs[:-1])}",
     ]
-    return "\n".join([*comments, header, *lines]) + "\n"
+    return "\n".join([*opening, *traits, header, *lines]) + "\n"
 
 
-def _spelled(headings: Array) -> bytes:
-    """Whole rows, each closed by `$`."""
-    symbols = np.full((len(headings), headings.shape[1] + 1), ord("$"), np.uint8)
-    symbols[:, :-1] = np.where(headings < 0, ord("."), headings + ord("A"))
+def _spelled(states: Array, letters: bytes) -> bytes:
+    """Whole rows, each closed by `$`. There is a letter for each state, the first for an empty site."""
+    symbols = np.full((len(states), states.shape[1] + 1), ord("$"), np.uint8)
+    symbols[:, :-1] = np.frombuffer(letters, np.uint8)[states]
     flat = symbols.ravel()
     starts = np.flatnonzero(np.append(True, flat[1:] != flat[:-1]))
     counts, chars = np.diff(starts, append=len(flat)), flat[starts]
-    needed = ~((chars == ord(".")) & np.append(chars[1:] == ord("$"), False))
+    needed = ~((chars == letters[0]) & np.append(chars[1:] == ord("$"), False))
     counts, chars = counts[needed], chars[needed]
     # One row of characters for each run, with 0 for the digits that it does not need.
     places = 10 ** np.arange(len(str(counts.max())))[::-1]

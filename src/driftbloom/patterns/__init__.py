@@ -1,19 +1,20 @@
-"""Patterns as Game of Life users have them. The content tells the format, since extensions mislead."""
+"""Patterns, and their files as Game of Life users have them. The content tells the format, since extensions mislead."""
 
 import gzip
 import io
 import zlib
+from pathlib import Path
 
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath
-from driftbloom.files.patterns import dialects, drawn, macrocell, run_length
-from driftbloom.files.patterns.pattern import Pattern
-from driftbloom.files.patterns.run_length import rle
+from driftbloom.files.output import FilePath, atomic
 from driftbloom.files.reading import MB, opened, text_of
+from driftbloom.patterns import dialects, drawn, macrocell, run_length
+from driftbloom.patterns.pattern import Pattern
+from driftbloom.patterns.run_length import rle
 
-__all__ = ["MAX_BYTES", "NotAPattern", "Pattern", "parse_pattern", "read_pattern", "rle"]
+__all__ = ["MAX_BYTES", "NotAPattern", "Pattern", "parse_pattern", "read_pattern", "rle", "rle_file", "write_pattern"]
 
-MAX_BYTES = 128 * MB  # packed or unpacked: the RLE of any world fits
+MAX_BYTES = 256 * MB  # packed or unpacked: room for the headings of any world, or some 12 million sets of traits
 MAX_LINES = 5_000_000
 SUFFIXES = (".rle", ".cells", ".lif", ".life", ".mc", ".mcl", ".gz")
 GZIP = b"\x1f\x8b"
@@ -27,6 +28,24 @@ def read_pattern(path: FilePath) -> Pattern:
     """Read RLE, plaintext, Life 1.05 or 1.06, dblife, macrocell or MCell, gzipped or not."""
     with opened(path) as file:
         return parse_pattern(file.read(MAX_BYTES + 1))
+
+
+def write_pattern(pattern: Pattern, path: FilePath) -> None:
+    if Path(path).suffix.lower() != ".rle":
+        raise BadInput(f"A pattern is saved as RLE, so {path} must end in .rle.")
+    with atomic(path) as file:
+        file.write(rle_file(pattern))
+
+
+def rle_file(pattern: Pattern) -> bytes:
+    """It refuses what could not be read again, at once if the traits alone are too many."""
+    least = 2 * pattern.population * (len(pattern.carried) - 1)
+    if least > MAX_BYTES or len(data := rle(pattern).encode()) > MAX_BYTES:
+        raise BadInput(
+            f"With their traits, {pattern.population:,} organisms pass the limit of {MAX_BYTES // MB} MB "
+            "for a pattern file. Save the world as .dbw, or a part of it as a pattern."
+        )
+    return data
 
 
 def parse_pattern(data: bytes) -> Pattern:

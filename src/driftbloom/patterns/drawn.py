@@ -7,7 +7,7 @@ import reprlib
 import numpy as np
 
 from driftbloom.errors import BadInput
-from driftbloom.files.patterns.pattern import Pattern, blank
+from driftbloom.patterns.pattern import Pattern, blank
 
 ALIVE, DEAD = "Oo*Xx", ". \t"
 _PAIR = r"[ \t]*([-+]?[0-9]{1,18})[ \t,]+([-+]?[0-9]{1,18})[ \t]*"

@@ -10,10 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from driftbloom import BadInput, World, read_pattern
-from driftbloom.files import patterns
-from driftbloom.files.patterns import parse_pattern, rle, run_length
-from driftbloom.files.patterns.pattern import crop, live_box
+from driftbloom import BadInput, Pattern, World, patterns, read_pattern
+from driftbloom.patterns import parse_pattern, run_length
+from driftbloom.patterns.pattern import HEADING, crop, live_box
+
+
+def rle(headings):
+    return patterns.rle(Pattern(headings >= 0, {HEADING: headings[headings >= 0].astype(np.int8)}).trimmed())
+
 
 HOOK = ".OO. O... .... O..O"
 FORMS = {
@@ -99,7 +103,7 @@ def test_the_content_tells_the_format(tmp_path):
         (b"9" * 30 + b"o!", "more than 10 digits"),
         (b"0 0\n-9000 4\n", "needs a world of 9001x5"),
         (b"#P 0 0\n*\n#P 3 99999999999\n*\n", "needs a world of 4x100000000000"),
-        (b"#C Driftbloom pattern, format 2\nx = 1, y = 1\nA!", "newer Driftbloom"),
+        (b"#C Driftbloom pattern, format 3\nx = 1, y = 1\nA!", "newer Driftbloom"),
         (b"#C Driftbloom pattern, format 1\nx = 1, y = 1, rule = //9\nI!", "beyond H"),
     ],
 )
