@@ -1,57 +1,39 @@
 """The compile policy. Kernels allocate nothing, raise nothing and check no bounds."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any, cast
 
-import numba
 import numpy as np
-from numba import types
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from driftbloom.compiler.cache import KernelCache
-from driftbloom.compiler.flat import Flat
+from driftbloom.compiler import PREBUILT
 
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+if PREBUILT:
+    from driftbloom.compiler.prebuilt import as_entry, as_part
+else:
+    from driftbloom.compiler.native import as_entry, as_part
+
 CACHE_LINE = 64
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """A loop that other kernels call. Left unsaid, `forceinline` would be inherited from the caller."""
-    return cast(Function, register_jitable(**OPTIONS, forceinline=False)(function))
+    """A loop that other kernels call."""
+    return cast(Function, as_part(function, inlined=False))
 
 
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A piece of a loop's body. One that works on plain numbers can be called from Python as it is."""
-    return cast(Function, register_jitable(**OPTIONS, forceinline=True)(function))
+    return cast(Function, as_part(function, inlined=True))
 
 
 def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that Python calls. It releases the GIL, and is kept on disk.
 
     Working out the types of dozens of arrays would cost more than a small Step, so the first call fixes them.
-    Every call must pass the same types, with arrays one-dimensional and contiguous.
+    Every call must pass the same types: numbers, tuples, and arrays that are one-dimensional and contiguous. Name
+    each array's dtype, since NumPy's default integer has 32 bits in a browser.
     """
-    dispatcher = numba.njit(**OPTIONS, nogil=True)(function)
-    dispatcher._cache = KernelCache(f"{function.__module__}.{function.__name__}")
-    compiled = None
-
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
-        nonlocal compiled
-        compiled = compiled or dispatcher.compile(tuple(map(_type_of, arguments)))
-        return compiled(*arguments)
-
-    return cast(Function, call)
-
-
-def _type_of(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return Flat(numba.from_dtype(value.dtype))
-    if isinstance(value, tuple):
-        return types.BaseTuple.from_types([_type_of(item) for item in value], type(value))
-    return numba.typeof(value)
+    return cast(Function, as_entry(function))
 
 
 def buffer(length: int, dtype: Any) -> NDArray[Any]:

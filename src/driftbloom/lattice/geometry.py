@@ -12,8 +12,8 @@ from driftbloom.lattice.settings import Layout
 Array = NDArray[Any]
 
 HEADINGS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
-DX = np.array([0, 1, 1, 1, 0, -1, -1, -1])
-DY = np.array([-1, -1, 0, 1, 1, 1, 0, -1])
+DX = np.array([0, 1, 1, 1, 0, -1, -1, -1], np.int64)
+DY = np.array([-1, -1, 0, 1, 1, 1, 0, -1], np.int64)
 UNIT_X, UNIT_Y = DX / np.hypot(DX, DY), DY / np.hypot(DX, DY)
 NO_HEADING = -1
 
