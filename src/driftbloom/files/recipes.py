@@ -4,6 +4,7 @@ Replay hands edits straight to the kernels, so `restore` trusts nothing.
 """
 
 import json
+import re
 import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -25,6 +26,7 @@ MAX_EDITS = 2_000_000
 MAX_SITES = 100_000_000
 MAX_CHANGES = 100_000
 MAX_JSON = 32_000_000  # characters: room for the most changes, each of every rule
+DEEPEST_JSON = 100  # brackets
 
 PAINT, ERASE, CONFIGURE = range(3)
 # Each column's type, and the fact that gives its length.
@@ -107,10 +109,17 @@ def declared_columns(facts: Facts) -> dict[str, tuple[str, int]]:
     return {name: (kind, facts[length]) for name, (kind, length) in columns.items()}
 
 
+def _depth(text: str) -> int:
+    """Of JSON's brackets. In a browser, parsing deep ones would end the interpreter, and not just raise."""
+    brackets = np.frombuffer(re.sub(r'(?:"(?:[^"\\]|\\.)*+"?|[^][{}"]++)++', "", text).encode(), np.uint8)
+    return int(np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1)).cumsum(dtype=np.int32).max(initial=0))
+
+
 def parse_facts(text: str | bytes) -> Facts:
     try:
-        facts = json.loads(text)
-    except ValueError, RecursionError:
+        text = text if isinstance(text, str) else text.decode()
+        facts = json.loads(text) if _depth(text) <= DEEPEST_JSON else None
+    except ValueError:
         facts = None
     if not isinstance(facts, dict):
         raise BadInput("The description of the run is not a JSON object.")
