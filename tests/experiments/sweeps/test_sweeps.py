@@ -68,6 +68,8 @@ def test_a_row_opens_as_exactly_that_run(tmp_path):
         assert results.world(it["run"]).fingerprint == it["fingerprint"]
     with pytest.raises(BadInput, match="run must be a whole number from 0 to 71, not 72"):
         results.world(72)
+    with pytest.raises(BadInput, match="Did you mean 'mean_density'"):
+        results.table(["mean_densty"])
 
 
 @pytest.mark.parametrize("vary", [{}, {"size": [20, "20x30"]}, {"density": {"from": 0, "to": 1}, "support": [1, 2]}])

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from driftbloom.errors import BadInput
+from driftbloom.errors import BadInput, unknown
 from driftbloom.experiments.running.jobs import Row
 from driftbloom.files.output import atomic
 from driftbloom.lattice.geometry import Array
@@ -74,8 +74,12 @@ class Parts:
         """A PyArrow table of the finished jobs, or of those among `numbers`, in the order of their numbers."""
         numbers = range(self.limit) if numbers is None else numbers
         names = list(dict.fromkeys([self.key, *columns])) if columns else None
-        tables, taken = [], JobSet()
-        for part in listing(self.folder).items():
+        found, tables, taken = listing(self.folder), [], JobSet()
+        if names and found:  # so that a misspelt column is not blamed on a part
+            known = self.read(next(iter(found)))[0].column_names
+            if lacking := [name for name in names if name not in known]:
+                raise unknown("column", lacking[0], known)
+        for part in found.items():
             span = self._spans.get(part, numbers)
             if span.start < numbers.stop and numbers.start < span.stop:
                 table, jobs = self.read(part[0], names)

@@ -5,6 +5,7 @@ the scheduler does, and imports nothing but the standard library until it has th
 """
 
 import asyncio
+import gc
 import os
 import pickle
 import signal
@@ -74,6 +75,8 @@ async def serve(folder: Path) -> None:
     import dask.config
     from distributed import Worker
 
+    gc.freeze()
+    gc.enable()
     dask.config.set(QUIET)
     while not (folder / CONTACT).exists():
         await asyncio.sleep(0.01)
@@ -94,6 +97,7 @@ async def serve(folder: Path) -> None:
 def main(folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
+    gc.disable()  # imports make no garbage, and looking for it takes a fifth of their time
     path, pickled_warm_up = pickle.loads((folder / SETUP).read_bytes())
     import_like_caller(path)
     load_kernels(folder, pickled_warm_up)
