@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import psutil
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Playwright, sync_playwright
 
 from driftbloom import World
 from driftbloom.systems.registry import SYSTEMS
@@ -24,9 +24,9 @@ SECONDS = 3.0
 ROUNDS = 3  # of the page and the bare loop in turn, since a machine's speed drifts
 CLICKS = 15
 MB = 2**20
+LAB = "driftbloom-page"  # the element that a mounted lab hangs on
 
-PLAY = """async (seconds) => {
-  const { state } = await import("/js/store.js");
+PLAY = """async ({ lab: { state } }, seconds) => {
   const [began, first] = [performance.now(), state.generation];
   let [frames, last] = [0, first];
   while (performance.now() - began < 1000 * seconds) {
@@ -37,20 +37,23 @@ PLAY = """async (seconds) => {
   const elapsed = (performance.now() - began) / 1000;
   return [frames / elapsed, (last - first) / elapsed];
 }"""
-ARM = """async ([event, key]) => {
-  const { watch } = await import("/js/store.js");
+ARM = """({ lab: { store } }, [event, key]) => {
   window.latency = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
-    watch([key], () => requestAnimationFrame(() => resolve(performance.now() - timeStamp)));
+    store.watch([key], () => requestAnimationFrame(() => resolve(performance.now() - timeStamp)));
   }, { once: true, capture: true }));
 }"""
 
 
-@contextmanager
-def chromium() -> Iterator[Browser]:
+def launch_chromium(playwright: Playwright) -> Browser:
     """The Chromium on PATH, or else Playwright's own."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    return playwright.chromium.launch(executable_path=path)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield launch_chromium(playwright)
 
 
 @contextmanager
@@ -65,20 +68,25 @@ def served(*arguments: str, port: int = 0) -> Iterator[tuple[str, subprocess.Pop
             process.kill()
 
 
-def ask(page: Page, message: str, **fields: Any) -> Any:
+def ask(page: Page | Locator, message: str, **fields: Any) -> Any:
     """Make a request as the page's own controls do, and wait until its effect is shown."""
-    reply = page.evaluate("async (it) => (await import('/js/actions.js')).ask(...it)", [message, fields])
+    reply = page.locator(LAB).first.evaluate("({ lab }, it) => lab.actions.ask(...it)", [message, fields])
     if "error" in reply:
         raise RuntimeError(reply["error"])
     return reply.get("result")
 
 
+def new_page(browser: Browser, width: int = 1440, height: int = 900, **options: Any) -> Page:
+    """In a browser profile of its own, which asks for reduced motion, so that a lab starts paused."""
+    if browser.browser_type.name == "chromium":  # Firefox takes that as a preference, at its launch
+        options = {"reduced_motion": "reduce", **options}
+    return browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+
+
 def open_lab(browser: Browser, address: str, width: int = 1440, height: int = 900, **options: Any) -> Page:
-    """A paused page in a browser profile of its own."""
-    options = {"reduced_motion": "reduce", **options}
-    page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+    page = new_page(browser, width, height, **options)
     page.goto(address)
-    page.wait_for_selector("body:not(.starting)", timeout=240_000)  # the kernels may have to compile
+    page.wait_for_selector("#frame:not(.starting)", timeout=240_000)  # the kernels may have to compile
     return page
 
 
@@ -95,7 +103,7 @@ def _load(page: Page, preset: str, size: int) -> None:
 
 def _play(page: Page) -> list[float]:
     ask(page, "play")
-    rates: list[float] = page.evaluate(PLAY, SECONDS)
+    rates: list[float] = page.locator(LAB).evaluate(PLAY, SECONDS)
     ask(page, "pause")
     return rates
 
@@ -112,10 +120,10 @@ def _latencies(page: Page, tries: int) -> tuple[float, float]:
     pauses, clicks = [], []
     for index in range(tries):
         ask(page, "play")
-        page.evaluate(ARM, ["click", "playing"])
+        page.locator(LAB).evaluate(ARM, ["click", "playing"])
         page.click("#play")
         pauses.append(page.evaluate("latency"))
-        page.evaluate(ARM, ["pointerup", "explanation"])
+        page.locator(LAB).evaluate(ARM, ["pointerup", "explanation"])
         page.mouse.click(500 + 23 * index, 200 + 29 * index)
         clicks.append(page.evaluate("latency"))
     ask(page, "select", site=None)

@@ -15,7 +15,7 @@ from driftbloom import World
 from tests.launch import output_of, running_lab
 
 ROOT = Path(__file__).parents[1]
-STATIC = ROOT / "src/driftbloom/lab/static"
+LAB = ROOT / "src/driftbloom/lab"
 
 
 def check(programs, folder):
@@ -26,10 +26,9 @@ def check(programs, folder):
         report = json.loads(output_of(command, "run", preset, "--steps", "20", "--json", folder=folder))
         assert report["fingerprint"] == world.fingerprint
     with running_lab([command], folder) as address:
-        assert b"<canvas" in urlopen(address).read()
-        assert urlopen(f"{address.rstrip('/')}/gallery/foam.png").read().startswith(b"\x89PNG")
-        for path in STATIC.rglob("*.*"):
-            with urlopen(f"{address.rstrip('/')}/{path.relative_to(STATIC).as_posix()}") as response:
+        assert b"Driftbloom" in urlopen(address).read()
+        for path in [*LAB.glob("page/**/*.*"), *LAB.glob("hosts/server/static/*")]:
+            with urlopen(f"{address.rstrip('/')}/{path.relative_to(LAB).as_posix()}") as response:
                 assert response.read() == path.read_bytes()
     refused = subprocess.run(
         [command, "render", "foam", "--steps", "2", "--out", "a.mp4"], cwd=folder, capture_output=True

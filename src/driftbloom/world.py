@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from driftbloom import pictures
 from driftbloom.errors import BadInput, unknown
+from driftbloom.extras import need
 from driftbloom.files import exports, links, saved, sources
 from driftbloom.files.output import FilePath, atomic
 from driftbloom.files.reading import opened
@@ -251,6 +252,13 @@ class World:
 
     image, render, record = pictures.image, pictures.render, recording.record
     _repr_png_, _repr_html_ = pictures.notebook_png, pictures.notebook_html
+
+    def lab(self, height: int = 640) -> Any:
+        """The live laboratory on this very world, as a notebook cell's output. It needs the `notebook` extra."""
+        need("anywidget", "notebook")
+        from driftbloom.lab.hosts.notebook.widget import Lab
+
+        return Lab(self._history, arguments.whole("height", height, 300, 10_000))
 
     # Time
 

@@ -1,4 +1,4 @@
-"""A page in Chromium, worked as a user would and read by its pixels."""
+"""A page in a browser, worked as a user would and read by its pixels."""
 
 import base64
 import io
@@ -8,17 +8,34 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
-from benchmarks.browser import ask
+from benchmarks.browser import LAB, ask
 from driftbloom import World
 
-GEOMETRY = """async () => {
-  const { camera, canvas } = await import("/js/stage.js");
+GEOMETRY = """({ lab: { stage: { camera, canvas } } }) => {
   const box = canvas.getBoundingClientRect();
   return [...camera.cornerOf(0, 0), camera.cell, box.left, box.top, camera.ratio];
 }"""
-DRAWN = """async () => {
+DRAWN = """async (canvas) => {
   await new Promise(requestAnimationFrame);
-  return document.getElementById("world").toDataURL();
+  return canvas.toDataURL();
+}"""
+
+TRANSFER = """(target, [kind, name, text]) => {
+  const data = new DataTransfer();
+  if (name) data.items.add(new File([text], name));
+  else data.setData("text/plain", text);
+  const event = new Event(kind, { bubbles: true, composed: true });
+  target.dispatchEvent(Object.assign(event, { dataTransfer: data, clipboardData: data }));
+}"""
+OVERFLOWS = """(frame) => {
+  const { left, right } = frame.getBoundingClientRect();
+  const sticksOut = (box) => box.width && (box.left < left - 1 || box.right > right + 1);
+  const scrolls = (it) => it.scrollWidth > it.clientWidth + 1;
+  return [
+    ...[...frame.querySelectorAll("button, input, select, a, canvas")]
+      .filter((it) => !it.closest(".table") && sticksOut(it.getBoundingClientRect())),
+    ...[frame, ...frame.querySelectorAll("header, main, .rail, dialog")].filter(scrolls),
+  ].map((it) => it.outerHTML.slice(0, 60));
 }"""
 
 
@@ -43,25 +60,27 @@ def find(world, condition):
 
 
 class Lab:
-    def __init__(self, page):
-        self.page, self.errors = page, []
+    def __init__(self, page, place=None):
+        """`place` holds the lab, on a page that has other things too."""
+        self.page, self.place, self.errors = page, place or page, []
+        self.root = self.place.locator(LAB)
         page.on("pageerror", lambda error: self.errors.append(error.stack))
 
     def __getitem__(self, selector):
-        return self.page.locator(selector)
+        return self.root.locator(selector)
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
+        return self.root.get_by_role("button", name=name, exact=True)
 
     def field(self, label):
-        return self.page.get_by_label(label, exact=True)
+        return self.root.get_by_label(label, exact=True)
 
     def enter(self, label, value):
         self.field(label).fill(str(value))
         self.field(label).press("Enter")
 
     def ask(self, message, **fields):
-        return ask(self.page, message, **fields)
+        return ask(self.place, message, **fields)
 
     def keys(self, *keys):
         for key in keys:
@@ -72,18 +91,24 @@ class Lab:
         self.shows(world)
         return world
 
+    def wait_until_ready(self):
+        expect(self["#frame:not(.starting)"]).to_be_visible(timeout=120_000)
+        return self
+
     def shows(self, world):
         expect(self["#remark"]).to_have_text(world.fingerprint)
 
     def world(self):
         """The page's world, replayed here."""
-        return World.from_link(self.ask("share")["fragment"])
+        return World.from_link(self.ask("share")["link"])
 
     def passes(self, generation):
-        self.page.wait_for_function("(it) => document.getElementById('generation').value > it", arg=generation)
+        self.page.wait_for_function(
+            "([field, it]) => field.value > it", arg=[self["#generation"].element_handle(), generation]
+        )
 
     def geometry(self):
-        return self.page.evaluate(GEOMETRY)
+        return self.root.evaluate(GEOMETRY)
 
     def point(self, x, y):
         left, top, cell, page_x, page_y, ratio = self.geometry()
@@ -110,7 +135,7 @@ class Lab:
 
     def tiles(self, side=32):
         """The canvas as `[y, x, row, column, channel]`, for a world that is wholly in view."""
-        data = base64.b64decode(self.page.evaluate(DRAWN).partition(",")[2])
+        data = base64.b64decode(self["#world"].evaluate(DRAWN).partition(",")[2])
         left, top, cell, *_ = self.geometry()
         pixels = np.array(Image.open(io.BytesIO(data)).convert("RGB"), int)
         world = pixels[top : top + side * cell, left : left + side * cell]
@@ -127,6 +152,14 @@ class Lab:
             self.button("Open").click()
         chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
 
+    def transfer(self, kind, name, text):
+        """Drop or paste a file, or text if it has no name."""
+        self["#world"].evaluate(TRANSFER, [kind, name, text])
+
+    def overflows(self):
+        """The elements that stick out sideways, or scroll that way."""
+        return self["#frame"].evaluate(OVERFLOWS)
+
     def violations(self):
-        found = Axe().run(self.page).response["violations"]
+        found = Axe().run(self.page, LAB).response["violations"]
         return [(it["id"], [node["html"][:100] for node in it["nodes"]]) for it in found]

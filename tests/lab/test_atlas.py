@@ -5,13 +5,13 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+from driftbloom.lab.tabs import Tabs
 from PIL import Image
 from playwright.sync_api import expect
 
 from driftbloom import World
 from driftbloom.experiments.sweeps.api import _from_file
 from driftbloom.lab import atlas
-from driftbloom.lab.tabs import Tabs
 from tests.experiments.sweeping import SMALL, made_here
 from tests.lab.driver import Lab
 from tests.lab.serving import running

@@ -15,6 +15,7 @@ def empty():
     return stepped("foam", 0, field="empty")
 
 
+@pytest.mark.hosts("server", "site")
 def test_it_plays_at_once_unless_reduced_motion_is_asked_for(new_lab):
     new_lab(reduced_motion="no-preference").passes(3)
     calm = new_lab()
@@ -22,6 +23,7 @@ def test_it_plays_at_once_unless_reduced_motion_is_asked_for(new_lab):
     calm.shows(World.from_preset("foam"))
 
 
+@pytest.mark.hosts("server", "site")
 def test_every_rule_has_a_control_and_each_system_keeps_its_world(lab):
     left = {}
     for system in SYSTEMS.values():
@@ -37,10 +39,12 @@ def test_every_rule_has_a_control_and_each_system_keeps_its_world(lab):
         assert world.generation == 1
 
 
+@pytest.mark.firefox
 def test_controls_make_the_same_edits_as_python(lab):
     world = World.from_preset("flocks")
     lab.button("Flocks").click()
     lab.shows(world)
+    expect(lab["#gallery img"]).to_have_count(lab["#gallery button"].count())
     assert lab["#gallery img"].evaluate_all("(all) => Promise.all(all.map((it) => it.decode())).then(() => all.length)")
     for act, settings in (
         (lambda: lab.field("80").check(), {"size": 80}),
@@ -64,6 +68,7 @@ def test_controls_make_the_same_edits_as_python(lab):
         lab.shows(world)
 
 
+@pytest.mark.firefox
 def test_an_edit_pauses_and_a_refused_one_changes_nothing(lab):
     lab.button("Play").click()
     lab.passes(2)
@@ -76,14 +81,6 @@ def test_an_edit_pauses_and_a_refused_one_changes_nothing(lab):
     assert set(lab["#counts dd"].all_inner_texts()[1:]) == {"0"}
 
 
-def test_a_cleared_field_is_put_back_and_quick_changes_build_on_each_other(lab):
-    lab.enter("Radius", "")
-    expect(lab.field("Radius")).to_have_value("8")
-    expect(lab["#notice"]).to_be_hidden()
-    lab.keys(*["ArrowDown"] * 6)
-    assert lab.world().scenario.rules.radius == 2
-
-
 def test_trouble_goes_when_the_user_moves_on(lab):
     for move_on in (lambda: lab.enter("Generation", 3), lambda: lab.inspect((5, 5)), lambda: lab.keys("s")):
         lab.open_file("empty.rle", b"")
@@ -92,6 +89,7 @@ def test_trouble_goes_when_the_user_moves_on(lab):
         expect(lab["#notice"]).to_be_hidden()
 
 
+@pytest.mark.firefox
 def test_keys_alone_reach_the_evidence_and_each_step_is_announced(lab):
     world = stepped("foam", 1, size=120)
     lab.keys("s")
@@ -111,6 +109,7 @@ def test_the_chart_draws_no_line_across_a_seek(lab):
     expect(lab["#chart"]).to_have_attribute("aria-label", re.compile("from generation 50 to 50"))
 
 
+@pytest.mark.firefox
 def test_a_fast_stroke_has_no_gaps_and_is_one_edit(lab):
     world = lab.load(empty())
     lab.field("Paint").check()
@@ -144,6 +143,7 @@ def test_touch_and_pen_paint_and_a_pinch_only_zooms(new_lab):
     assert lab.geometry()[2] == pytest.approx(2 * cell, abs=3)
 
 
+@pytest.mark.firefox
 def test_zoom_keeps_the_site_under_the_pointer_and_fit_undoes_a_pan(lab):
     fitted, point = lab.geometry(), lab.point(30, 40)
     lab.page.mouse.move(*point)
@@ -178,15 +178,16 @@ def test_cells_are_crisp_at_any_pixel_ratio(new_lab, ratio):
     assert lab["#world"].evaluate("(it) => it.width / it.getBoundingClientRect().width") == pytest.approx(ratio, 0.002)
 
 
+@pytest.mark.firefox
 def test_keys_do_not_fire_in_a_field_or_with_a_modifier(lab):
-    lab.keys("Control+s", "Meta+s", "Control+ArrowLeft")
+    lab.keys("Control+b", "Meta+p", "Alt+s", "Control+ArrowLeft")
     lab.field("Generation").focus()
     lab.keys("s", "p", "?", "ArrowLeft")
     lab["#world"].focus()
     assert lab.world().generation == 0
     expect(lab["#inspector"]).to_be_hidden()
     lab.keys("?")
-    expect(lab.page.get_by_role("dialog", name="Keys")).to_contain_text("Play or pause")
+    expect(lab.root.get_by_role("dialog", name="Keys")).to_contain_text("Play or pause")
 
 
 def test_an_inverting_field_plays_without_strobing_and_pauses_exactly(lab):
@@ -224,13 +225,15 @@ def test_a_held_key_and_a_dragged_timeline_do_not_flash_an_inverting_field(lab):
     assert {generation % 2 for generation in reached} == {1}
 
 
-@pytest.mark.parametrize(("width", "height", "preset"), [(1440, 900, "foam"), (390, 844, "archipelago")])
+@pytest.mark.parametrize(
+    ("width", "height", "preset"), [(1440, 900, "foam"), (390, 844, "archipelago"), (320, 640, "foam")]
+)
 def test_no_state_has_an_axe_violation_or_a_sideways_scroll(new_lab, width, height, preset):
     lab = new_lab(width=width, height=height)
 
     def check():
         assert lab.violations() == []
-        assert lab.page.evaluate("document.documentElement.scrollWidth") <= width
+        assert lab.overflows() == []
 
     world = stepped(preset, 10)
     world.erase_sites([(x, 0) for x in range(32)])
@@ -247,7 +250,7 @@ def test_no_state_has_an_axe_violation_or_a_sideways_scroll(new_lab, width, heig
     lab.open_file("broken.dbw", b"PK")
     expect(lab["#notice"]).to_be_visible()
     check()
-    for name in ("Save", "Run until…"):
+    for name in ("Save", "Recent", "Run until…"):
         lab.keys("Escape")
         lab.button(name).click()
         check()
@@ -259,9 +262,3 @@ def test_both_rails_close_and_leave_the_room_to_the_canvas(lab):
         lab.button(name).click()
         expect(lab.button(name)).to_have_attribute("aria-expanded", "false")
     assert lab["#world"].bounding_box()["width"] == 1440
-
-
-def test_a_decimal_comma_is_a_decimal_point(lab):
-    lab.field("Strength").select_text()
-    lab.keys("0", ",", "1", "Enter")
-    lab.shows(World.from_preset("foam", strength=0.1))

@@ -66,6 +66,7 @@ def chains(lab):
     pytest.fail("No such moment.")
 
 
+@pytest.mark.firefox
 def test_bloom_colour_and_arrow_show_the_heading(lab, bloom):
     tiles = lab.tiles()
     assert (tiles[:, :, 0, 0] == colours_of(bloom)).all()
@@ -92,6 +93,7 @@ def test_bloom_marks_are_optional_cream_outlines_and_coral_crosses_with_text(lab
         expect(lab["#inspector"]).to_contain_text(words)
 
 
+@pytest.mark.firefox
 def test_bloom_inspection_reports_all_the_evidence(lab, bloom):
     text = shown_whole(lab, find(bloom, lambda why: why.occupied and "has a child" in why.summary))
     for item in (
@@ -148,6 +150,7 @@ def test_the_running_context_is_static(lab, preset):
     expect(lab["#summary"]).to_have_text(lab.world().explain(3, 3).summary)
 
 
+@pytest.mark.firefox
 def test_chains_has_five_colours_and_color_off_is_binary(lab, chains):
     faces = lab.tiles()[:, :, 0, 0]
     assert (faces == colours_of(chains)).all()
@@ -200,14 +203,14 @@ def test_chains_a_return_keeps_its_old_position(lab, chains):
 def test_chains_overlays_show_the_group_its_removals_destinations_and_home(lab, chains):
     why = find(chains, lambda why: why.occupied and "over capacity" in why.summary)
     lab.inspect(why.site)
-    tiles, near = lab.tiles(), {(why.site.x + dx, why.site.y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)}
-    covered = near | overlay(why, "home")  # by the selection's frame, and by a later overlay
+    tiles = lab.tiles()
+    covered = {why.site} | overlay(why, "home")  # by the selection's frame, and by a later overlay
     assert sites_of(has(tiles, CYAN)[:, :, -1, 10]) - covered == overlay(why, "body") - covered != set()
     assert crossed(tiles) == overlay(why, "Removed") != set()
 
     why = find(chains, lambda why: len(overlay(why, "Proposed")) > 9)
     lab.inspect(why.site)
-    near = {(why.site.x + dx, why.site.y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)}
+    near = {why.site}
     assert dashed(lab.tiles(), VIOLET) - near == (overlay(why, "Proposed") | overlay(why, "home")) - near != set()
 
 
@@ -221,6 +224,7 @@ def test_sites_in_an_explanation_are_links_and_offsets_are_not(lab, bloom):
     expect(lab["#site"]).to_be_focused()
 
 
+@pytest.mark.firefox
 def test_arrows_select_enter_paints_p_plays_and_s_steps(lab):
     world = lab.load(stepped("archipelago", 0, field="empty"))
     lab.keys("ArrowLeft", "ArrowLeft", "ArrowUp", "Shift+ArrowUp", "Shift+ArrowUp", "Enter")

@@ -11,6 +11,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from driftbloom.lab.brush import stroke_sites
+from driftbloom.lab.tabs import Tabs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba.core import event
@@ -22,8 +24,6 @@ from driftbloom import World
 from driftbloom.cli.app import app
 from driftbloom.lab import commands, keepsake, report, tab, wire
 from driftbloom.lab import server as serving
-from driftbloom.lab.brush import stroke_sites
-from driftbloom.lab.tabs import Tabs
 from tests.lab.serving import Client, running, until
 
 

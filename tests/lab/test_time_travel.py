@@ -11,19 +11,11 @@ from playwright.sync_api import expect
 
 from driftbloom import World
 from driftbloom.files import links
-from driftbloom.files.patterns import parse_pattern
 from driftbloom.files.scenarios import parse_scenario
+from driftbloom.patterns import parse_pattern
 from tests.lab.driver import find, stepped
 
 GLIDER = "#N Glider\nx = 3, y = 3, rule = B3/S23\nbob$2bo$3o!"
-TRANSFER = """([kind, name, text]) => {
-  const data = new DataTransfer();
-  if (name) data.items.add(new File([text], name));
-  else data.setData("text/plain", text);
-  const event = kind === "drop" ? new DragEvent(kind, { dataTransfer: data, bubbles: true })
-    : new ClipboardEvent(kind, { clipboardData: data, bubbles: true });
-  document.body.dispatchEvent(event);
-}"""
 
 
 def edited(preset="foam"):
@@ -33,6 +25,7 @@ def edited(preset="foam"):
     return world
 
 
+@pytest.mark.firefox
 def test_step_back_scrub_go_to_and_the_marks_of_edits(lab):
     world = lab.load(edited())
     for act, generation in (
@@ -49,6 +42,7 @@ def test_step_back_scrub_go_to_and_the_marks_of_edits(lab):
     expect(lab.field("Timeline")).to_have_attribute("max", "1000")
 
 
+@pytest.mark.firefox
 def test_an_edit_in_the_past_branches_and_undo_brings_the_future_back(lab):
     world = lab.load(edited())
     lab.enter("Generation", 10)
@@ -70,6 +64,7 @@ def test_an_edit_in_the_past_branches_and_undo_brings_the_future_back(lab):
         expect(lab.field("Timeline")).to_have_attribute("max", "40")
 
 
+@pytest.mark.firefox
 def test_the_selection_follows_an_organism_and_its_life_links_to_its_past(lab):
     world = lab.load(stepped("foam", 30, death=False, birth=False))
     site = find(world, lambda why: why.occupied and why.destination != why.site).site
@@ -96,12 +91,13 @@ def test_run_until_stops_just_before_the_event_with_the_cell_selected(lab, until
     lab.inspect(site)
     halt = world.run_until(until, follow=site if until == "death" else None)
     lab.button("Run until…").click()
-    lab.page.get_by_role("button", name=label).click()
+    lab.root.get_by_role("button", name=label).click()
     expect(lab["#site"]).to_have_text(f"Site {halt.site} at generation {halt.generation}")
     expect(lab["#notice"]).to_contain_text(halt.text)
     expect(lab["#summary"]).to_contain_text("Dies")
 
 
+@pytest.mark.hosts("server", "site")
 def test_a_copied_link_opens_the_same_moment_in_a_fresh_browser(new_lab):
     first = new_lab(permissions=["clipboard-read", "clipboard-write"])
     world = first.load(edited("archipelago"))
@@ -115,14 +111,14 @@ def test_a_copied_link_opens_the_same_moment_in_a_fresh_browser(new_lab):
     second.shows(world)
     second.page.reload()  # which must not open the link again
     second.shows(world)
-    first.page.evaluate(TRANSFER, ["paste", "", world.link("https://elsewhere.example/")])
+    first.transfer("paste", "", world.link("https://elsewhere.example/"))
     first.shows(world)
 
 
 def test_a_long_replay_shows_progress_and_cancelling_it_leaves_the_world(lab):
     world = lab.load(edited())
-    lab.page.evaluate("(it) => { location.hash = it; }", links.encode(replace(world.recipe, generation=10**9)))
-    expect(lab["#busy"]).to_contain_text("Replaying the link")
+    lab.transfer("paste", "", links.encode(replace(world.recipe, generation=10**9)))
+    expect(lab["#busy"]).to_contain_text("Opening")
     lab["#cancel"].click()
     expect(lab["#busy"]).to_be_hidden()
     assert lab.world().fingerprint == world.fingerprint
@@ -154,12 +150,13 @@ def test_every_export_holds_this_world_and_leaves_it_alone(lab):
     assert lab.world().fingerprint == world.fingerprint
 
 
+@pytest.mark.firefox
 def test_a_pattern_is_previewed_and_placed_whether_opened_dropped_or_pasted(lab):
     world, cells = lab.load(stepped("foam", 0, field="empty")), parse_pattern(GLIDER.encode()).cells
     for x, bring in (
         (4, lambda: lab.open_file("glider.rle.gz", gzip.compress(GLIDER.encode()))),
-        (12, lambda: lab.page.evaluate(TRANSFER, ["drop", "glider.cells", ".O.\n..O\nOOO\n"])),
-        (20, lambda: lab.page.evaluate(TRANSFER, ["paste", "", GLIDER])),
+        (12, lambda: lab.transfer("drop", "glider.cells", ".O.\n..O\nOOO\n")),
+        (20, lambda: lab.transfer("paste", "", GLIDER)),
     ):
         bring()
         expect(lab["#placing"]).to_contain_text("pattern")

@@ -1,5 +1,6 @@
 """`driftbloom lab`: the laboratory, in the browser."""
 
+import os
 import threading
 from contextlib import suppress
 from typing import Annotated
@@ -20,6 +21,9 @@ def lab(
     host: Annotated[
         str, typer.Option(metavar="H", help="0.0.0.0 lets a phone connect. Any but the default needs a token.")
     ] = "127.0.0.1",
+    url: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Where a reverse proxy shows the lab. It then needs a token.")
+    ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     settings: Settings = None,
     pattern: PatternFile = None,
@@ -29,20 +33,21 @@ def lab(
 
     import segno
 
-    from driftbloom.lab import atlas
-    from driftbloom.lab.server import Server
-    from driftbloom.lab.tabs import Tabs
+    from driftbloom.lab.hosts.server.listening import Server
+    from driftbloom.lab.hosts.server.tabs import Tabs
+    from driftbloom.lab.session import Setup
     from driftbloom.systems.registry import DEFAULT_SYSTEM
 
-    if folder := atlas.folder_named(source):
+    if atlas := _atlas_in(source):
         source = None
-    routes = atlas.routes(folder)
     # With nothing to open, the first world is made once the page is up, and can show the wait for the kernels.
     given = source is not None or settings or pattern
     opening = open_world(source or DEFAULT_SYSTEM.default_preset, settings, pattern, history=0) if given else None
-    server = Server(Tabs(opening), host, port, routes)
+    server = Server(Tabs(Setup(opening._history if opening else None, atlas=atlas)), host, port, url)
     address, *others = server.addresses
     print(f"Driftbloom is at {address}", *(f"          and at {other}" for other in others), sep="\n", flush=True)
+    if url:
+        note(f"The proxy should pass it to http://{host}:{server.port}/, WebSockets included.")
     if server.token:
         with suppress(UnicodeEncodeError):  # an old code page has no block characters
             segno.make_qr(address).terminal(compact=True)
@@ -52,3 +57,19 @@ def lab(
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
     with suppress(KeyboardInterrupt):
         server.run()
+
+
+def _atlas_in(source: str | None) -> object:
+    """Of the sweep in a folder, if that is what SOURCE names. A preset's name counts only if it holds a sweep."""
+    from driftbloom.experiments.sweeps.api import read_sweep
+    from driftbloom.files.output import expanded
+    from driftbloom.systems.registry import presets
+
+    if not source or not os.path.isdir(folder := expanded(source)):  # noqa: PTH112 (a link is too long for pathlib)
+        return None
+    if source in presets() and not (folder / "sweep.json").exists():
+        return None
+    results = read_sweep(folder)
+    from driftbloom.lab.hosts.server.atlas import Atlas
+
+    return Atlas(results.folder)

@@ -1,1 +1,1 @@
-"""The laboratory: a server that gives each browser tab its own worlds, and in `static/` the page."""
+"""The laboratory: a session, the page that shows it, and the hosts that join the two."""

@@ -1,0 +1,53 @@
+"""Running a session on an event loop, which every host has: a tab's thread, a browser's worker, a notebook's kernel."""
+
+import asyncio
+from collections.abc import Callable
+from contextvars import ContextVar
+
+from driftbloom.lab.session import Session
+
+type Send = Callable[[bytes], object]
+
+# During a slice, where its frames go. A wait that the session cannot report itself is told through this.
+SENDING: ContextVar[Send | None] = ContextVar("sending", default=None)
+
+
+class Driver:
+    """Call it only on its loop's thread. Between two slices the loop is free to take messages."""
+
+    def __init__(self, session: Session, loop: asyncio.AbstractEventLoop) -> None:
+        self.session, self._loop = session, loop
+        self._send: Send | None = None
+        self._next: asyncio.Handle | None = None
+
+    def connect(self, send: Send) -> None:
+        self._send = send
+        self._deliver(self.session.connect())
+
+    def disconnect(self) -> None:
+        """The session keeps its worlds. Once its last commands are done, nothing on the loop refers to it."""
+        self._send = None
+        self.session.disconnect()
+        self._deliver([])
+
+    def receive(self, data: bytes | str) -> None:
+        self.session.receive(data)
+        self._deliver([])
+
+    def _work(self) -> None:
+        SENDING.set(self._send)
+        try:
+            frames = self.session.work()
+        finally:
+            SENDING.set(None)
+        self._deliver(frames)
+
+    def _deliver(self, frames: list[bytes]) -> None:
+        """Send some frames, and plan the next slice."""
+        for frame in frames:
+            if self._send:
+                self._send(frame)
+        if self._next:
+            self._next.cancel()
+        wait = self.session.wait()
+        self._next = None if wait is None else self._loop.call_later(wait, self._work)

@@ -1,0 +1,1 @@
+"""The notebook host: a widget's messages, which go through the kernel and need no port."""

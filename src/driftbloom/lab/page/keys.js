@@ -1,0 +1,121 @@
+/** The keyboard. One table both acts and fills the list of keys. */
+
+import { Stroke } from "./actions.js";
+import { clamp, make, originOf, wrapped } from "./dom.js";
+
+/** @import {Lab} from "./mount.js" */
+/** @import {Site} from "./types.js" */
+/** @typedef {{key: string, shiftKey: boolean, repeat: boolean}} Press */
+
+/** @type {Record<string, Site>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1] };
+/** @type {Record<string, string>} */
+const CAPS = { ArrowLeft: "←", ArrowUp: "↑", ArrowRight: "→", ArrowDown: "↓", Escape: "Esc", Backspace: "⌫" };
+const TOOLS = ["inspect", "paint", "erase"];
+const STRIDE_WITH_SHIFT = 10;
+
+/** Whether keys pressed on an element are text. @param {Element} target */
+export function isTyping(target) {
+  return target.matches?.("input:not([type=checkbox], [type=radio], [type=range])");
+}
+
+/** A control keeps only the keys that work it, and a rail those that scroll it. @param {string} key @param {Element} target */
+function isTaken(key, target) {
+  if (key === "Enter") return target.matches("button, a, select, summary, input") || Boolean(target.closest(".rail"));
+  if (!(key in ARROWS || key === "Home" || key === "End")) return false;
+  return (
+    target.matches("select, [type=radio], [type=range]") ||
+    Boolean(target.closest(".rail") && !target.matches("button"))
+  );
+}
+
+/** The letter on the key or, on a layout without Latin letters, the one in its place. Likewise digits. @param {KeyboardEvent} event */
+function keyOf({ key, code }) {
+  if (key.length > 1 && key !== "Dead") return key;
+  if (/^[a-z0-9+=?-]$/i.test(key)) return key.toUpperCase().replace("=", "+");
+  return /^(?:Key|Digit)(.)$/.exec(key > "~" || key === "Dead" ? code : "")?.[1] ?? key;
+}
+
+/** @param {Lab} lab */
+export function startKeys(lab) {
+  const { ui, shell, store, state, actions, stage, placing, rails, notices } = lab;
+  const { camera, canvas } = stage;
+
+  /** @type {[keys: string[], words: string, act: (press: Press) => unknown, repeats?: boolean][]} */
+  const bindings = [
+    [Object.keys(ARROWS), "Select a site; ten away with Shift", arrow, true],
+    [["Enter"], "Paint there, or place the pattern", () => (state.pattern ? placing.place() : dab("paint"))],
+    [["Delete", "Backspace"], "Erase there", () => dab("erase")],
+    [["P"], "Play or pause", () => actions.togglePlay()],
+    [["S"], "Step", ({ repeat }) => actions.step(1, repeat), true],
+    [["B"], "Step back", ({ repeat }) => actions.step(-1, repeat), true],
+    [
+      ["Home", "End"],
+      "Go to the start or end of the timeline",
+      ({ key }) => actions.seek(key === "End" ? state.end : 0),
+    ],
+    [["Z", "Y"], "Undo, redo", ({ key }) => actions.ask(key === "Z" ? "undo" : "redo")],
+    [["F"], "Follow the selected organism", () => actions.toggleFollow()],
+    [["H"], "How did it get here?", () => actions.ask("trace", { on: true })],
+    [["E"], "Go to the evidence; Esc comes back", () => rails.enterContext()],
+    [["1", "2", "3"], "Inspect, paint, erase", ({ key }) => store.update({ tool: TOOLS[Number(key) - 1] })],
+    [
+      ["+", "-", "0"],
+      "Zoom in, zoom out, fit",
+      ({ key }) => (key === "0" ? stage.fit() : stage.zoom(key === "-" ? -1 : 1)),
+      true,
+    ],
+    [["Escape"], "Cancel, close or deselect", backOut],
+    [["?"], "This list", () => ui.keysDialog.showModal()],
+  ];
+
+  const here = () => actions.asked.site ?? state.selected;
+
+  /** @param {Press} press */
+  function arrow({ key, shiftKey, repeat }) {
+    const [dx, dy] = ARROWS[key].map((way) => way * (shiftKey ? STRIDE_WITH_SHIFT : 1));
+    if (state.pattern) return placing.moveCorner(state.corner[0] + dx, state.corner[1] + dy);
+    if (repeat && actions.asked.site) return;
+    const within = (/** @type {number} */ at, /** @type {number} */ size) =>
+      stage.wraps ? wrapped(at, size) : clamp(at, 0, size - 1);
+    const from = here();
+    /** @type {Site} */
+    const to = from ? [within(from[0] + dx, camera.columns), within(from[1] + dy, camera.rows)] : stage.middle;
+    actions.select(to, { isCursor: true });
+  }
+
+  /** A key must not change a site that the user only picked to read about. @param {string} tool */
+  function dab(tool) {
+    const site = here();
+    if (!site) actions.select(stage.middle, { isCursor: state.tool !== "inspect" });
+    else if (state.tool !== "inspect" || actions.isCursor) new Stroke(lab, site, tool);
+    else notices.notify(`To ${tool} by key, go to the site with the arrows, or choose the brush with 2 or 3.`);
+  }
+
+  function backOut() {
+    if (state.busy) lab.connection.cancel();
+    else if (state.pattern) placing.discard();
+    else if (shell.hasFocusIn(ui.context)) {
+      rails.closeDrawers();
+      canvas.focus();
+    } else if (!rails.closeDrawers()) actions.select(null);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function press(event) {
+    const [key, target] = [keyOf(event), originOf(event)];
+    if (event.ctrlKey || event.metaKey || event.altKey || isTyping(target) || isTaken(key, target)) return;
+    if (!state.picture || ui.frame.querySelector("dialog[open]")) return;
+    const [, , act, repeats] = bindings.find(([keys]) => keys.includes(key)) ?? [];
+    if (!act) return;
+    event.preventDefault();
+    notices.moveOn(event);
+    if (key in ARROWS) canvas.focus(); // so that Enter paints, and does not press the last button again
+    if (repeats || !event.repeat) act({ key, shiftKey: event.shiftKey, repeat: event.repeat });
+  }
+
+  lab.events.addEventListener("keydown", press, { signal: lab.signal });
+  for (const [keys, words] of bindings) {
+    ui.keys.append(make("dt", {}, ...keys.map((key) => make("kbd", {}, CAPS[key] ?? key))), make("dd", {}, words));
+  }
+}

@@ -1,0 +1,53 @@
+/** A pattern that waits, as a preview, to be placed. */
+
+import { clamp, onClick, wrapped } from "./dom.js";
+
+/** @import {Lab} from "./mount.js" */
+/** @import {Site} from "./types.js" */
+
+export class Placing {
+  /** @param {Lab} lab */
+  constructor({ ui, store, state, actions, stage }) {
+    this.store = store;
+    this.actions = actions;
+    this.stage = stage;
+    onClick(ui.place, () => this.place());
+    onClick(ui.discard, () => this.discard());
+    store.watch(["pattern"], () => {
+      if (!state.pattern) return;
+      this.centreOn(stage.middle);
+      stage.canvas.focus();
+    });
+    store.watch(["pattern", "corner"], () => {
+      const { pattern, corner } = state;
+      ui.placing.hidden = !pattern;
+      if (pattern) ui.placingText.textContent = `${pattern.width}×${pattern.height} pattern at (${corner.join(", ")})`;
+    });
+  }
+
+  /** It goes round a torus, and stays inside a bounded world. @param {number} x @param {number} y */
+  moveCorner(x, y) {
+    const { pattern, corner: old } = this.store.state;
+    const { columns, rows } = this.stage.camera;
+    if (!pattern) return;
+    /** @type {Site} */
+    const corner = this.stage.wraps
+      ? [wrapped(x, columns), wrapped(y, rows)]
+      : [clamp(x, 0, columns - pattern.width), clamp(y, 0, rows - pattern.height)];
+    if (String(corner) !== String(old)) this.store.update({ corner });
+  }
+
+  /** @param {Site} site */
+  centreOn([x, y]) {
+    const { pattern } = this.store.state;
+    if (pattern) this.moveCorner(x - Math.floor(pattern.width / 2), y - Math.floor(pattern.height / 2));
+  }
+
+  place() {
+    return this.actions.ask("place", { corner: this.store.state.corner });
+  }
+
+  discard() {
+    return this.actions.ask("place", { corner: null });
+  }
+}

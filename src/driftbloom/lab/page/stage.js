@@ -1,0 +1,138 @@
+/** The main canvas: it redraws at most once a frame, when something that it shows has changed. */
+
+import { Camera } from "./camera.js";
+import { Cells } from "./cells.js";
+import { number, onClick } from "./dom.js";
+import { Overlays } from "./overlays.js";
+
+/** @import {Lab} from "./mount.js" */
+/** @import {Mark, Site} from "./types.js" */
+
+const ZOOM_STEP = 1.6;
+const BORDER = "#2a3342";
+/** @type {Mark} */
+const PREVIEW = { shape: "fill", colour: "#ffffff", label: "Pattern" };
+
+export class Stage {
+  camera = new Camera();
+  #due = false;
+
+  /** @param {Lab} lab */
+  constructor({ ui, store, state, signal }) {
+    this.store = store;
+    this.canvas = /** @type {HTMLCanvasElement} */ (/** @type {HTMLElement} */ (ui.world));
+    this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
+    this.cells = new Cells(store);
+    this.overlays = new Overlays(store, this.context, this.camera);
+    const observer = new ResizeObserver(([entry]) => this.#resize(entry));
+    signal.addEventListener("abort", () => observer.disconnect());
+    this.#observe(observer, signal);
+    onClick(ui.zoomIn, () => this.zoom(1));
+    onClick(ui.zoomOut, () => this.zoom(-1));
+    onClick(ui.fit, () => this.fit());
+    store.watch(["picture"], () => state.picture && this.camera.show(state.picture.width, state.picture.height));
+    store.watch(["selected"], () => state.selected && this.camera.reveal(state.selected));
+    store.watch(["system", "settings", "generation", "counts"], () => this.#describe());
+    store.watch(["picture", "playing", "selected", "explanation", "life", "pattern", "corner"], () => this.redraw());
+    store.watch(["pointer", "tool", "brush", "colourOff", "arrows", "marks", "soften"], () => this.redraw());
+  }
+
+  get wraps() {
+    return this.store.state.settings.edges === "wrap";
+  }
+
+  /** After how many sites x and y come round. @returns {Site} */
+  get period() {
+    return this.wraps ? [this.camera.columns, this.camera.rows] : [Infinity, Infinity];
+  }
+
+  /** The site in the middle of the view. @returns {Site} */
+  get middle() {
+    const { left, top, right, bottom } = this.camera.region;
+    return [(left + right) >> 1, (top + bottom) >> 1];
+  }
+
+  redraw() {
+    if (this.#due) return;
+    this.#due = true;
+    requestAnimationFrame(() => this.#draw());
+  }
+
+  /** Zoom about the middle, or about the selection, which zooming in draws toward the middle. @param {1 | -1} direction */
+  zoom(direction) {
+    const { camera } = this;
+    const { selected } = this.store.state;
+    const [x, y] = selected
+      ? camera.cornerOf(selected[0] + 0.5, selected[1] + 0.5)
+      : [camera.width / 2, camera.height / 2];
+    camera.zoomBy(ZOOM_STEP ** direction, x, y);
+    if (direction > 0) camera.pan((camera.width / 2 - x) / 2, (camera.height / 2 - y) / 2);
+    this.redraw();
+  }
+
+  fit() {
+    this.camera.fit();
+    this.redraw();
+  }
+
+  #draw() {
+    this.#due = false;
+    const { context, camera, overlays, period } = this;
+    const { state, catalogue } = this.store;
+    const { picture, explanation, life, selected, pattern, pointer } = state;
+    if (!picture) return;
+    context.fillStyle = catalogue.stage;
+    context.fillRect(0, 0, camera.width, camera.height);
+    const [x, y] = camera.cornerOf(0, 0);
+    context.strokeStyle = BORDER;
+    context.lineWidth = 1;
+    context.strokeRect(x - 1.5, y - 1.5, picture.width * camera.cell + 3, picture.height * camera.cell + 3);
+    this.cells.draw(context, camera, picture);
+    if (pattern) {
+      context.fillStyle = `${catalogue.stage}99`;
+      context.fillRect(x, y, picture.width * camera.cell, picture.height * camera.cell);
+      overlays.sites(pattern.sites, PREVIEW, state.corner, period);
+      return;
+    }
+    if (selected) overlays.sights(selected); // under the evidence
+    for (const { sites, symbol } of explanation?.overlays ?? []) overlays.sites(sites, symbol, [0, 0], period);
+    if (life && !state.playing) overlays.path(life.path);
+    if (selected) overlays.frame(selected);
+    if (pointer && state.tool !== "inspect") overlays.brush(pointer, state.brush, period);
+  }
+
+  #describe() {
+    const { state, system } = this.store;
+    const { title, counts, births, deaths } = system;
+    const told = ["population", ...births, ...deaths].map((name) => `${counts[name]} ${number(state.counts[name])}`);
+    const size = `${state.settings.width} by ${state.settings.height}`;
+    this.canvas.ariaLabel = `${title}, ${size}, generation ${state.generation}: ${told.join(", ")}.`;
+  }
+
+  /** @param {ResizeObserverEntry} entry */
+  #resize({ contentRect, devicePixelContentBoxSize }) {
+    const { canvas, camera } = this;
+    const [width, height] = [contentRect.width, contentRect.height].map((side) => side * devicePixelRatio);
+    if (!width || !height) return; // out of sight, as in a folded cell of a notebook
+    // The exact size in device pixels is missing in Safari, and wrong under an emulated pixel ratio.
+    const box = devicePixelContentBoxSize?.[0];
+    const exact = box && Math.abs(box.inlineSize - width) <= 1;
+    canvas.width = Math.max(1, exact ? box.inlineSize : Math.round(width));
+    canvas.height = Math.max(1, exact ? box.blockSize : Math.round(height));
+    camera.resize(canvas.width, canvas.height, devicePixelRatio);
+    const { selected } = this.store.state;
+    if (selected) camera.reveal(selected);
+    this.#draw();
+  }
+
+  /**
+   * A window can move to a screen of another ratio without changing its size.
+   * @param {ResizeObserver} observer @param {AbortSignal} signal
+   */
+  #observe(observer, signal) {
+    observer.disconnect();
+    observer.observe(this.canvas);
+    const ratio = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+    ratio.addEventListener("change", () => this.#observe(observer, signal), { once: true, signal });
+  }
+}

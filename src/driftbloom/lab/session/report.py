@@ -1,0 +1,141 @@
+"""What a page is told about its workspace: only what has changed since it was last told."""
+
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from driftbloom.lab.session.autosaver import Autosaver
+from driftbloom.lab.session.catalogue import preset_like
+from driftbloom.lab.session.jobs import Job
+from driftbloom.lab.session.selection import swatch_at
+from driftbloom.lab.session.wire import site_set, sparse
+from driftbloom.lab.session.workspace import Workspace
+from driftbloom.lattice.geometry import Site
+from driftbloom.runs.fingerprint import fingerprinting
+from driftbloom.runs.lives import Life
+from driftbloom.runs.recipe import Recipe
+from driftbloom.systems.explanation import counted, plain
+from driftbloom.world import World
+
+SMALL_WORLD = 2**17  # sites; a larger one's fingerprint is worked out in slices, and follows in a later frame
+MOST_MARKS = 300
+MOST_MOMENTS = 1000
+
+
+class Report:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._autosaver = workspace, Autosaver(workspace)
+        self._told: dict[str, Any] = {}
+        self._about: dict[str, object] = {}  # what each costly part was last made from
+        self._fingerprinting: Job | None = None
+        self._fingerprint: str | None = None
+
+    def note_work(self, seconds: float) -> None:
+        self._autosaver.note_work(seconds)
+
+    def wait(self) -> float | None:
+        """Seconds until `advance` has something to do."""
+        return 0.0 if self._fingerprinting else self._autosaver.wait()
+
+    def advance(self) -> bool:
+        """Do a slice of what a later frame must bring. Return whether that is now ready."""
+        if not self._fingerprinting:
+            return self._autosaver.advance()
+        if reply := self._fingerprinting.advance():
+            self._fingerprinting, self._fingerprint = None, reply.get("result")
+        return reply is not None
+
+    def changes(self) -> dict[str, Any]:
+        workspace, selection = self._workspace, self._workspace.selection
+        if not workspace.started:
+            return {}
+        state = {**self._timeline(), **self._moment(), **self._inspection(), "fingerprint": self._fingerprinted()}
+        changes = {key: value for key, value in state.items() if key not in self._told or self._told[key] != value}
+        self._told.update(changes)
+        if selection.follow_ended and not workspace.notice:
+            workspace.tell(selection.follow_ended)
+        if workspace.notice:
+            changes["notice"], workspace.notice, selection.follow_ended = workspace.notice, None, None
+        return changes | self._autosaver.changes()
+
+    def _is_new(self, part: str, source: object) -> bool:
+        new = part not in self._about or self._about[part] != source
+        self._about[part] = source
+        return new
+
+    def _timeline(self) -> dict[str, Any]:
+        workspace, world = self._workspace, self._workspace.world
+        state: dict[str, Any] = {"canUndo": world.can_undo, "canRedo": workspace.can_redo}
+        if self._is_new("timeline", workspace.revision):
+            state |= {"system": world.system.name, "revision": workspace.revision, "edits": _marks(world.recipe)}
+        return state
+
+    def _moment(self) -> dict[str, Any]:
+        workspace, world, player = self._workspace, self._workspace.world, self._workspace.player
+        state: dict[str, Any] = {"playing": player.playing, "until": player.until, "speed": player.rate}
+        if self._is_new("settings", scenario := world.scenario):
+            state |= {"settings": scenario.settings, "notes": scenario.rules.notes(), "preset": preset_like(scenario)}
+        if self._is_new("picture", (workspace.revision, world.generation, player.before is None)):
+            before = None if player.before is None else sparse(player.before)
+            codes = sparse(world.picture())
+            state["picture"] = {"width": world.width, "height": world.height, "codes": codes, "before": before}
+        return state | {"generation": world.generation, "end": world.end, "counts": world.counts}
+
+    def _inspection(self) -> dict[str, Any]:
+        workspace, world, selection = self._workspace, self._workspace.world, self._workspace.selection
+        site = None if workspace.player.playing else selection.site
+        state: dict[str, Any] = {"selected": selection.site, "following": bool(selection.followed)}
+        if self._is_new("explanation", site and (workspace.revision, world.generation, site)):
+            state["explanation"] = site and _explanation(world, site)
+        selection.check_life(world.generation)
+        if self._is_new("life", selection.life):
+            state["life"] = selection.life and _life(selection.life)
+        if self._is_new("pattern", pattern := workspace.pattern):
+            self._told.pop("pattern", None)
+            height, width = pattern.cells.shape if pattern else (0, 0)
+            state["pattern"] = pattern and {"width": width, "height": height, "sites": site_set(pattern.cells)}
+        return state
+
+    def _fingerprinted(self) -> str | None:
+        workspace, world = self._workspace, self._workspace.world
+        paused = not workspace.player.playing
+        if self._is_new("fingerprint", paused and (workspace.revision, world.generation)):
+            self._fingerprinting = self._fingerprint = None
+            if paused and world.width * world.height <= SMALL_WORLD:
+                self._fingerprint = world.fingerprint
+            elif paused:
+                self._fingerprinting = Job(None, partial(fingerprinting, world.arrays))
+        return self._fingerprint
+
+
+def _marks(recipe: Recipe) -> list[tuple[int, str]]:
+    """The generations that have edits, evenly thinned if there are very many."""
+    groups = [list(group) for _, group in groupby(recipe.edits, lambda logged: logged.generation)]
+    return [
+        (last.generation, f"{last.edit}, after {counted(len(earlier), 'other edit')}" if earlier else str(last.edit))
+        for *earlier, last in groups[:: 1 + len(groups) // MOST_MARKS]
+    ]
+
+
+def _explanation(world: World, site: Site) -> dict[str, Any]:
+    why, overlays = world.explain(*site), []
+    for overlay in sorted(why.overlays, key=lambda it: -len(it.sites)):  # so that a large one hides no small one
+        mask = np.zeros((world.height, world.width), bool)
+        mask[overlay.sites[:, 1], overlay.sites[:, 0]] = True
+        overlays.append({"symbol": plain(overlay.symbol), "sites": site_set(mask)})
+    told = {name: plain(getattr(why, name)) for name in ("site", "generation", "summary", "occupied", "sections")}
+    return {**told, "overlays": overlays, "mark": plain(swatch_at(world, site).mark)}
+
+
+def _life(life: Life) -> dict[str, Any]:
+    path = np.array(life.path, "<u2")
+    moves = np.concatenate([[True], (path[1:] != path[:-1]).any(axis=1)])
+    summary = f"Alive from generation {life.first} to {life.first + len(path) - 1}. "
+    summary += "Its path starts at the ring." if moves.sum() > 1 else "It has never moved."
+    moments = life.moments
+    if len(moments) > MOST_MOMENTS:
+        summary += f" Of {len(moments):,} events, these are the first and the latest."
+        moments = [moments[0], *moments[1 - MOST_MOMENTS :]]
+    return {"summary": summary, "path": path[moves].tobytes(), "moments": plain(moments)}

@@ -1,0 +1,57 @@
+"""The places in which a session keeps its worlds, and how a world comes to be in one."""
+
+from dataclasses import dataclass, field, replace
+
+from driftbloom.files.saved import Saved
+from driftbloom.progress import Task
+from driftbloom.runs.checkpoints import Budget
+from driftbloom.runs.history import History
+from driftbloom.runs.recipe import Recipe
+from driftbloom.runs.scenario import Scenario
+from driftbloom.world import World
+
+type Source = Scenario | Recipe | Saved
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The entry that a slot's world last had among the recent ones."""
+
+    id: str
+    timeline: object
+    has_edits: bool
+    made_here: bool  # and not opened as it is, in which case another tab may have it too
+
+
+@dataclass(eq=False)
+class Slot:
+    history: History
+    listing: Listing | None = None
+    world: World = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.world = World(self.history)
+
+    @property
+    def depth(self) -> int:
+        """The number of edits that can be undone."""
+        return len(self.history.undo_stack)
+
+
+def scenario_of(source: Source) -> Scenario:
+    if isinstance(source, Scenario):
+        return source
+    return (source.recipe if isinstance(source, Saved) else source).scenario
+
+
+def sites_in(scenario: Scenario) -> int:
+    return scenario.layout.width * scenario.layout.height
+
+
+def loading(source: Source, budget: Budget) -> Task[History]:
+    if isinstance(source, Saved):
+        return History.at_state(source.recipe, source.arrays, source.previous, budget)
+    recipe = Recipe(source) if isinstance(source, Scenario) else source
+    history = History(replace(recipe, generation=0), budget)
+    yield from history.seeking(recipe.generation)
+    return history

@@ -1,0 +1,150 @@
+"""The commands that bring in files and links, and that make them."""
+
+import io
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from driftbloom.errors import BadInput, unknown
+from driftbloom.files import exports, links
+from driftbloom.files.sources import identify
+from driftbloom.lab.session import autosave
+from driftbloom.lab.session.messages import Command, Name, Pair
+from driftbloom.lab.session.slots import Source, loading, scenario_of
+from driftbloom.lab.session.workspace import Workspace
+from driftbloom.patterns import Pattern
+from driftbloom.pictures import rendering
+from driftbloom.progress import Task
+from driftbloom.runs.arguments import whole
+from driftbloom.runs.checkpoints import Budget
+from driftbloom.runs.history import History
+from driftbloom.runs.scenario import Scenario
+from driftbloom.world import World
+
+LONGEST_CLIP = 10_000  # Steps
+
+
+class Open(Command):
+    """Open a saved world, a scenario or a link, or hold a pattern ready."""
+
+    activity = "Opening"
+    name: Name
+    data: Annotated[bytes, Field(strict=True)]
+    enlarge: bool = False  # the world, if that is what a pattern needs
+
+    def run(self, workspace: Workspace) -> Task[dict[str, str | None]]:
+        try:
+            found = identify(self.data, self.name)
+            if isinstance(found, Pattern):
+                return {"tooSmall": (yield from self._holding(workspace, found))}
+            yield from _opening(workspace, found)
+        except BadInput as error:
+            raise BadInput(f"{self.name}: {error}") from None
+        return {}
+
+    def _holding(self, workspace: Workspace, pattern: Pattern) -> Task[str | None]:
+        """Return why the pattern does not fit, if it does not."""
+        (height, width), world = pattern.cells.shape, workspace.world
+        if not pattern.cells.size:
+            raise BadInput("This pattern has no live cells.")
+        if width > world.width or height > world.height:
+            if not self.enlarge:
+                size = f"{world.width}x{world.height}"
+                return f"This pattern needs a world of at least {width}x{height}, and this one is {size}."
+            needed = {"width": max(width, world.width), "height": max(height, world.height)}
+            yield from workspace.restart(world.scenario.changed(needed), cleared=True)
+        workspace.player.pause()
+        workspace.pattern = pattern
+        return None
+
+
+class Place(Command):
+    corner: Pair | None  # None puts the pattern away
+
+    def run(self, workspace: Workspace) -> None:
+        if self.corner is None:
+            workspace.pattern = None
+        elif workspace.pattern is None:
+            raise BadInput("There is no pattern to place. Open, drop or paste one first.")
+        else:
+            with workspace.editing(same_moment=True) as world:
+                world.place(workspace.pattern, *self.corner)
+
+
+class Link(Command):
+    activity = "Replaying the link"
+    text: str
+
+    def run(self, workspace: Workspace) -> Task[None]:
+        return _opening(workspace, links.decode(self.text))
+
+
+class Exhibit(Command):
+    activity = "Opening"
+    number: int
+
+    def run(self, workspace: Workspace) -> Task[Any]:
+        exhibits = workspace.setup.exhibits
+        exhibit = exhibits[whole("The exhibit's number", self.number, 0, len(exhibits) - 1)]
+        return Open(name=exhibit.name, data=exhibit.data).run(workspace)
+
+
+class Reopen(Command):
+    """The world on show in an autosave, which is how the page keeps a recent one."""
+
+    activity = "Bringing back your world"
+    autosave: dict[Name, Any]
+
+    def run(self, workspace: Workspace) -> Task[None]:
+        place, worlds, trouble = autosave.read(self.autosave)
+        if not place or not (saved := worlds.get(place.slot)):
+            raise BadInput(f"That world could not be brought back. {trouble or 'This browser no longer has it.'}")
+
+        def replaying() -> Task[History]:
+            history = saved.nearest(Budget(0))
+            yield from history.seeking(saved.recipe.generation)
+            return history
+
+        return workspace.adopt(saved.recipe.scenario, replaying())
+
+
+def _opening(workspace: Workspace, source: Source) -> Task[None]:
+    if isinstance(source, Scenario):
+        return workspace.restart(source)
+    return workspace.adopt(scenario_of(source), loading(source, Budget(0)))
+
+
+class Share(Command):
+    address: Annotated[str, Field(max_length=2000)] | None = None  # of the page, if a link can open it
+
+    def run(self, workspace: Workspace) -> dict[str, Any]:
+        world, base = workspace.world, links.site() or self.address
+        try:
+            return {"link": world.link(base), "generation": world.generation}
+        except BadInput as error:
+            return {"tooBig": str(error)}
+
+
+class Export(Command):
+    """A file's name and contents. It is made in memory, so that a full disk cannot keep a world from being saved."""
+
+    activity = "Saving"
+    format: Name
+    steps: Any = 0
+    arrows: bool = False
+    marks: bool = False
+    plain: bool = False
+
+    def run(self, workspace: Workspace) -> Task[dict[str, Any]]:
+        steps = whole("A clip's Steps", self.steps, 0, LONGEST_CLIP)
+        slot, suffix, file = workspace.slot, f".{self.format}", io.BytesIO()
+        name = f"{slot.world.system.name}-{slot.world.generation}{suffix}"
+        if suffix in exports.SUFFIXES:
+            yield from exports.writing(file, suffix, slot.history)
+        elif suffix in rendering.available():
+            world = World(slot.history.copy(Budget(0))) if steps else slot.world  # a clip does not move the world
+            style: dict[str, Any] = {"arrows": self.arrows, "marks": self.marks, "plain": self.plain}
+            yield from rendering.rendering(world, file, suffix, steps, **style)
+        else:
+            raise unknown("format", suffix, (*exports.SUFFIXES, *rendering.available()))
+        return {"name": name, "data": file.getvalue()}

@@ -1,0 +1,78 @@
+"""The hosts that the one suite of page tests runs against. Each gives paused labs on `foam`, as a first visit would."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from benchmarks.browser import LAB, new_page
+from tests.lab.driver import Lab
+from tests.lab.jupyter import Notebook
+
+HOSTS = ("server", "notebook")  # each has a fixture NAME_host in conftest.py
+# The suite is about the lab, so it gets the whole window. test_notebook.py has it in its place.
+FILL_WINDOW = """(lab) => {
+  lab.parentElement.style.cssText += "position: fixed; inset: 0; z-index: 99999; height: auto; max-height: none";
+  document.body.append(lab.parentElement);
+  lab.lab.rails.arrange({ wholePage: true });
+  lab.lab.stage.canvas.focus();
+}"""
+
+
+def launch_firefox(playwright, **preferences):
+    """An ordinary Firefox, driven through WebDriver BiDi."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("Firefox is not on the path.")
+    preferences = {"ui.prefersReducedMotion": 1, **preferences}
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=preferences)
+
+
+class AddressHost:
+    """A host whose lab is a whole page."""
+
+    def __init__(self, browser, address):
+        self.browser, self.address = browser, address
+
+    @contextmanager
+    def lab(self, address=None, **options):
+        page = new_page(self.browser, **options)
+        try:
+            lab = Lab(page)
+            page.goto(address or self.address)
+            yield lab.wait_until_ready()
+        finally:
+            page.context.close()
+
+
+class NotebookHost:
+    """JupyterLab is slow to load, so one notebook serves all the tests that need no special browser profile."""
+
+    def __init__(self, browser, jupyter):
+        self.browser, self.jupyter, self.spare = browser, jupyter, None
+
+    @contextmanager
+    def lab(self, width=1440, height=900, **options):
+        notebook, self.spare = (None, self.spare) if options else (self.spare, None)
+        notebook = notebook or Notebook(self.jupyter, new_page(self.browser, **options))
+        page = notebook.page
+        page.set_viewport_size({"width": width, "height": height})
+        try:
+            notebook.run("from driftbloom import World\nWorld.from_preset('foam').lab()")
+            notebook.lab().root.evaluate(FILL_WINDOW)
+            lab = Lab(page)
+            page.wait_for_function(
+                "(it) => it.lab.stage.camera.fitted && it.clientHeight === innerHeight", arg=lab.root.element_handle()
+            )
+            page.evaluate("new Promise((it) => requestAnimationFrame(() => requestAnimationFrame(it)))")
+            yield lab
+            notebook.command("notebook:clear-all-cell-outputs")
+            page.locator(LAB).wait_for(state="detached")
+            if not options and not self.spare:
+                page.evaluate("void indexedDB.deleteDatabase('driftbloom')")
+                self.spare = notebook
+        finally:
+            if notebook is not self.spare:
+                self.close(notebook)
+
+    def close(self, notebook):
+        notebook.page.context.close()
+        notebook.end_kernel()
