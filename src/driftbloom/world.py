@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from os import PathLike
+from pathlib import Path
 from threading import RLock
 from typing import Any, BinaryIO, Self
 
@@ -31,6 +32,7 @@ from driftbloom.runs.lives import Life, tracing
 from driftbloom.runs.lookout import Halt, Lookout
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
+from driftbloom.runs.start import located
 from driftbloom.runs.turns import taking_turns
 from driftbloom.systems.engine import POPULATION, Rows, Snapshot
 from driftbloom.systems.explanation import Explanation
@@ -111,9 +113,12 @@ class World:
         if at is not None:
             arguments.whole("The generation to go to", at, 0, LAST_GENERATION)
         pattern = given if given is None or isinstance(given, Pattern) else read_pattern(given)
+        settings = located(settings, Path())
+        if pattern is not None and settings.get("field") == "pattern" and "pattern" not in settings:
+            settings, pattern = {**settings, "pattern": pattern}, None
         with sources.resolved(source) as found:
             if isinstance(found, Scenario):
-                cleared = pattern is not None and "field" not in settings
+                cleared = pattern is not None and not settings.keys() & {"field", "pattern"}
                 world = cls.from_recipe(Recipe(found.changed(settings), cleared), history=history)
                 world._amend({}, pattern)
                 return world, 0, None
@@ -186,8 +191,7 @@ class World:
     @property
     def scenario(self) -> Scenario:
         """The present settings, edits to rules and edges included: what a Reset starts from."""
-        engine = self._history.engine
-        return Scenario(self.system, engine.layout, engine.rules)
+        return self._history.timeline.scenario.as_edited(self._history.engine)
 
     @property
     def width(self) -> int:

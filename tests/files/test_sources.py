@@ -21,6 +21,9 @@ KEPT = {
     "bloom-1.link": "69713afc8a8d",
     "chains-1.dbw": "7c048b35bb3f",
     "chains-1.link": "7c048b35bb3f",
+    "chains-2.dbw": "df6e41b4b5a0",
+    "chains-2.link": "df6e41b4b5a0",
+    "scenario-2.toml": "159a2d907065",
     "scenario-1.toml": "43c9d8b80bd8",
 }
 
@@ -39,6 +42,7 @@ def test_files_of_every_version_open(name):
 
 def test_patterns_of_every_version_open():
     assert read_pattern(FIXTURES / "pattern-1.rle").headings.tolist() == [[0, 1, 2, 3], [-1] * 4, [4, 5, 6, 7]]
+    assert read_pattern(FIXTURES / "pattern-2.rle") == World.open(FIXTURES / "scenario-2.toml").scenario.pattern
 
 
 def test_every_preset_goes_to_toml_and_back():
@@ -105,10 +109,10 @@ def test_a_scenario_saved_on_windows():
         (b'preset = "foam"', "names a `system`, not a preset"),
         (b"[rules]\nstrid = 2", "Did you mean 'stride'"),
         (b"[rules]\nstrength = nan", "strength must be a number from 0 to 1"),
-        (b"# Driftbloom scenario, format 2\nnew = 1", "newer Driftbloom"),
+        (b"# Driftbloom scenario, format 3\nnew = 1", "newer Driftbloom"),
         (b"a = " + b"[" * 5000, "nested too deeply|not valid TOML"),
         (b"a." * 5000 + b"a = 1", "nested too deeply"),
-        (b"#" * 2**21, "at most 1 MB"),
+        (b"#" * 2**24, "at most 9 MB"),
     ],
     ids=range(9),
 )

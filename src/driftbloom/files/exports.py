@@ -13,7 +13,6 @@ from driftbloom.files.scenarios import scenario_toml
 from driftbloom.progress import Task
 from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.history import History
-from driftbloom.runs.scenario import Scenario
 
 SUFFIXES = (".dbw", ".rle", ".toml", ".csv")
 
@@ -45,7 +44,7 @@ def writing(file: BinaryIO, suffix: str, history: History) -> Task[None]:
     elif suffix == ".rle":
         file.write(patterns.rle_file(patterns.Pattern.cut(system, engine.snapshot())))
     elif suffix == ".toml":
-        file.write(scenario_toml(Scenario(system, engine.layout, engine.rules)).encode())
+        file.write(scenario_toml(recipe.scenario.as_edited(engine)).encode())
     else:
         file.write(counts.header(system))
         replay = History(replace(recipe, generation=0), Budget(0))

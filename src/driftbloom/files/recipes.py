@@ -25,7 +25,7 @@ VERSION = 2
 MAX_EDITS = 2_000_000
 MAX_SITES = 100_000_000
 MAX_CHANGES = 100_000
-MAX_JSON = 32_000_000  # characters: room for the most changes, each of every rule
+MAX_JSON = 42_000_000  # characters: room for the largest pattern and the most changes, each of every rule
 DEEPEST_JSON = 100  # brackets
 
 PAINT, ERASE, CONFIGURE = range(3)

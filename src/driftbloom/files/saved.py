@@ -22,7 +22,6 @@ from driftbloom.lattice.geometry import Array
 from driftbloom.progress import Task, finish
 from driftbloom.runs.fingerprint import fingerprinting
 from driftbloom.runs.recipe import Recipe
-from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import Snapshot
 
 FORMAT = "driftbloom world"
@@ -53,7 +52,7 @@ def writing(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot 
             "format": FORMAT,
             "version": recipes.version_for(facts),
             **facts,
-            "settings": Scenario(recipe.scenario.system, state.layout, state.rules).settings,
+            "settings": recipe.scenario.as_edited(state).settings,
             "fingerprint": fingerprint,
             "checksums": checksums,
         }

@@ -3,17 +3,19 @@
 import re
 import reprlib
 import tomllib
+from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath
+from driftbloom.files.output import FilePath, expanded
 from driftbloom.files.reading import MB, check_version, opened, text_of
+from driftbloom.runs import start
 from driftbloom.runs.scenario import Scenario
 
-VERSION = 1
-MAX_BYTES = MB
+VERSION = 2  # written only with a pattern
+MAX_BYTES = start.MAX_BYTES + MB
 # The version is in a comment, so that the file's keys stay exactly what `World.from_scenario` takes.
 HEADING = "# Driftbloom scenario, format "
 OPENING = "# Edit as you like, and keep the last line, which shows that the file is whole."
@@ -24,15 +26,17 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 
 def scenario_toml(scenario: Scenario) -> str:
     """Every setting is spelled out, so that the file does not depend on defaults."""
-    return f"{HEADING}{VERSION}\n{OPENING}\n{tomli_w.dumps(scenario.as_mapping())}\n{CLOSING}\n"
+    settings = tomli_w.dumps(scenario.as_mapping(), multiline_strings=True)
+    return f"{HEADING}{VERSION if scenario.pattern else 1}\n{OPENING}\n{settings}\n{CLOSING}\n"
 
 
 def read_scenario(path: FilePath) -> Scenario:
     with opened(path) as file:
-        return parse_scenario(file.read(MAX_BYTES + 1))
+        return parse_scenario(file.read(MAX_BYTES + 1), expanded(path).parent)
 
 
-def parse_scenario(data: bytes) -> Scenario:
+def parse_scenario(data: bytes, folder: Path | None = None) -> Scenario:
+    """`folder` is where the file lies. Without one, the name of a pattern's file is refused."""
     text = text_of(data, "scenario file", MAX_BYTES)
     if stated := re.search(rf"^{HEADING}([0-9]{{1,9}})", text, re.MULTILINE):
         check_version("scenario", int(stated[1]), VERSION)
@@ -43,12 +47,15 @@ def parse_scenario(data: bytes) -> Scenario:
             "This exported scenario is cut short: its last settings are missing. "
             f"If you took them out yourself, add the line '{CLOSING}'."
         )
+    if folder and "world" in mapping:
+        mapping["world"] = start.located(mapping["world"], folder)
     return Scenario.from_mapping(mapping)
 
 
 def _is_cut_short(text: str, mapping: dict[str, Any]) -> bool:
     """Whether it is the start of an exported file and no more. An edit by hand leaves a comment, a gap or a new key."""
-    if "#" in text.replace(OPENING, "") or "system" not in mapping:
+    outside_strings = "".join(text.split('"""')[::2])  # a pattern has comments of its own
+    if "#" in outside_strings.replace(OPENING, "") or "system" not in mapping:
         return False
     given, whole = _keys(mapping), _keys(Scenario.from_mapping({"system": mapping["system"]}).as_mapping())
     if given == whole:  # the last value may have lost digits; without the opening, no closing line was written
@@ -57,7 +64,8 @@ def _is_cut_short(text: str, mapping: dict[str, Any]) -> bool:
 
 
 def _keys(mapping: dict[str, Any]) -> list[str]:
-    return [key for name, value in mapping.items() for key in (name, *(value if isinstance(value, dict) else ()))]
+    keys = (key for name, value in mapping.items() for key in (name, *(value if isinstance(value, dict) else ())))
+    return [key for key in keys if key != "pattern"]
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -36,15 +36,18 @@ _RLE = re.compile(r"^[ \t]*+x[ \t]*=[ \t]*\d+[ \t]*,[ \t]*y[ \t]*=|\A[\s\d.A-Xbo
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!dbw\d|L )|!(?!\[)).*", re.MULTILINE)  # MCell has its cells after `#L`
 
 
-def identify(data: bytes, name: str = "") -> saved.Saved | Recipe | Scenario | Pattern:
-    """Read a file or a pasted text as what it is. The content tells, and the name only settles a doubt."""
+def identify(data: bytes, name: str = "", folder: Path | None = None) -> saved.Saved | Recipe | Scenario | Pattern:
+    """Read a file or a pasted text as what it is. The content tells, and the name only settles a doubt.
+
+    `folder` is where a file on disk lies, and lets a scenario name its pattern's file.
+    """
     suffix = Path(name).suffix.lower()
     if data.startswith(_ZIP):
         return saved.read(io.BytesIO(data))
     text = "\n".join(data[: links.MAX_PASTED].decode("utf-8-sig", errors="replace").splitlines())
     content = _COMMENT.sub("", text)
     if suffix == ".toml" or _SCENARIO.search(text):
-        return scenarios.parse_scenario(data)
+        return scenarios.parse_scenario(data, folder)
     # A link in a comment only says where a pattern came from.
     outside = content if content.strip() or suffix in patterns.SUFFIXES else text
     if not _RLE.search(content) and links.looks_like_link(outside):
@@ -52,7 +55,7 @@ def identify(data: bytes, name: str = "") -> saved.Saved | Recipe | Scenario | P
     if suffix == ".dbw":
         return saved.read(io.BytesIO(data))
     if _TOML.match(content) and not _RLE.search(content):
-        return scenarios.parse_scenario(data)
+        return scenarios.parse_scenario(data, folder)
     if suffix in patterns.SUFFIXES or data.startswith(patterns.GZIP):
         return patterns.parse_pattern(data)
     unknown = "This is not a saved world, a scenario, a link or a pattern"
@@ -79,7 +82,7 @@ def resolved(source: FilePath) -> Iterator[Scenario | Recipe | saved.Saved]:
         if (start := file.read(len(_ZIP))) == _ZIP:
             yield saved.read(file)  # from the open file, so that a large world is never in memory twice
             return
-        found = identify(start + file.read(patterns.MAX_BYTES), os.fspath(source))
+        found = identify(start + file.read(patterns.MAX_BYTES), os.fspath(source), expanded(source).parent)
         if isinstance(found, Pattern):
             raise BadInput(f"A pattern has no rules of its own. Name a preset, and add --pattern {source}.")
     yield found

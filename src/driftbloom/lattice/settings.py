@@ -60,7 +60,7 @@ class Layout(Settings):
     edges: Literal["wrap", "bounded"] = Field(
         title="Edges", description="Wrap joins opposite sides. Bounded has nothing outside."
     )
-    field: Literal["soup", "disc", "ring", "empty"] = Field(
+    field: Literal["soup", "disc", "ring", "empty", "pattern"] = Field(
         title="Field", description="The shape in which life starts."
     )
     density: float = Field(ge=0, le=1, title="Density", description="The share of that shape that starts alive.")

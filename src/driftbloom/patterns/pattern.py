@@ -127,11 +127,13 @@ class Pattern:
         return Pattern(cells, {it: traits[it.name][order] for it in self.carried}, self.system)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Pattern)
-            and np.array_equal(self.cells, other.cells)
-            and self.carried.keys() == other.carried.keys()
-            and all(np.array_equal(values, other.carried[trait]) for trait, values in self.carried.items())
+        if self is other or not isinstance(other, Pattern):
+            return self is other
+        mine, theirs = ({trait: it for trait, it in one.carried.items() if len(it)} for one in (self, other))
+        return (
+            np.array_equal(self.cells, other.cells)
+            and mine.keys() == theirs.keys()
+            and all(np.array_equal(values, theirs[trait]) for trait, values in mine.items())
         )
 
     def __hash__(self) -> int:

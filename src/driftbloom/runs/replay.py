@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from driftbloom.progress import Task
+from driftbloom.runs.arguments import pasting
 from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
 from driftbloom.runs.recipe import Logged
 from driftbloom.runs.scenario import Scenario
@@ -62,6 +63,9 @@ def start(timeline: Timeline) -> Engine:
     if not timeline.cleared:
         for sites in starting_sites(scenario.layout):
             engine.put(sites, {})
+        if scenario.pattern and scenario.pattern.population:
+            corner = scenario.pattern.centred_in(scenario.layout.width, scenario.layout.height)
+            pasting(scenario.system, scenario.layout, scenario.pattern, *corner).apply(engine)
     return engine
 
 

@@ -2,15 +2,19 @@
 
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from driftbloom.errors import BadInput, unknown
 from driftbloom.lattice.settings import MAX_SIDE, MIN_SIDE, Layout
+from driftbloom.patterns import Pattern
+from driftbloom.runs.start import check_start, located, pattern_text, starting_pattern
+from driftbloom.systems.engine import Engine
 from driftbloom.systems.protocol import Rules, System
 from driftbloom.systems.registry import DEFAULT_SYSTEM, SYSTEMS, preset_named, presets, system_named
+from driftbloom.systems.traits import Setting
 
-LAYOUT_NAMES = ("size", *Layout.model_fields)
+LAYOUT_NAMES = ("size", "pattern", *Layout.model_fields)
 
 
 @dataclass(frozen=True)
@@ -18,9 +22,11 @@ class Scenario:
     system: System
     layout: Layout
     rules: Rules
+    pattern: Pattern | None = None  # there is one just when the field is "pattern"
 
     def __post_init__(self) -> None:
         self.rules.check_fit(self.layout)
+        check_start(self.layout, self.pattern)
 
     @classmethod
     def from_preset(cls, name: str) -> Self:
@@ -29,7 +35,9 @@ class Scenario:
                 f"'{name}' is a system, not a preset. Its default preset is '{SYSTEMS[name].default_preset}'."
             )
         preset = preset_named(name)
-        return cls(preset.system, preset.layout, preset.rules)
+        given = located(preset.scenario["world"], preset.system.presets).get("pattern")
+        pattern = None if given is None else starting_pattern(preset.system, given)
+        return cls(preset.system, preset.layout, preset.rules, pattern)
 
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> Scenario:
@@ -46,9 +54,21 @@ class Scenario:
         return cls.from_preset(system.default_preset).changed({**world, **rules})
 
     def changed(self, settings: Mapping[str, Any]) -> Scenario:
-        """This scenario with some settings, of the world or the rules, given by their bare names."""
+        """This scenario with some settings, of the world or the rules, given by their bare names.
+
+        A `pattern` makes the field "pattern", and another field drops the pattern.
+        """
         rules = {name: value for name, value in settings.items() if name not in LAYOUT_NAMES}
-        return Scenario(self.system, self.layout_with(settings), self.rules.changed(rules))
+        layout = self.layout_with(settings)
+        if "pattern" in settings:
+            pattern: Pattern | None = starting_pattern(self.system, settings["pattern"])
+        else:
+            pattern = self.pattern if layout.field == "pattern" else None
+        return Scenario(self.system, layout, self.rules.changed(rules), pattern)
+
+    def as_edited(self, now: Setting | Engine) -> Scenario:
+        """With the rules and edges that a run of it has by now."""
+        return replace(self, layout=now.layout, rules=now.rules)
 
     def layout_with(self, settings: Mapping[str, Any]) -> Layout:
         """The layout that `changed` gives, whether or not the rules fit it."""
@@ -58,7 +78,7 @@ class Scenario:
                 raise _misplaced(name, self.system) or unknown("setting", name, names)
         world = {name: value for name, value in settings.items() if name in Layout.model_fields}
         layout = self._resized(settings["size"]) if "size" in settings else self.layout
-        return layout.changed(world)
+        return layout.changed({"field": "pattern", **world} if "pattern" in settings else world)
 
     def _resized(self, size: Any) -> Layout:
         width, height = size.lower().split("x", 1) if isinstance(size, str) and "x" in size.lower() else (size, size)
@@ -72,22 +92,26 @@ class Scenario:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Every setting under its bare name."""
+        """Every setting under its bare name, but for the pattern."""
         return {**vars(self.layout), **vars(self.rules)}
 
     def changes_to(self, other: Scenario) -> dict[str, Any]:
         """The settings in which another scenario of the same system differs, with its values."""
         present = self.settings
-        return {name: value for name, value in other.settings.items() if value != present[name]}
+        changes = {name: value for name, value in other.settings.items() if value != present[name]}
+        return changes if other.pattern in (None, self.pattern) else {**changes, "pattern": other.pattern}
 
     def as_mapping(self) -> dict[str, Any]:
-        return {"system": self.system.name, "world": {**vars(self.layout)}, "rules": {**vars(self.rules)}}
+        world = vars(self.layout) | ({"pattern": pattern_text(self.pattern)} if self.pattern else {})
+        return {"system": self.system.name, "world": world, "rules": {**vars(self.rules)}}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scenario.from_mapping, (self.as_mapping(),)
 
     def __repr__(self) -> str:
-        return f"Scenario({self.as_mapping()})"
+        mapping = self.as_mapping()
+        mapping["world"] |= {"pattern": self.pattern} if self.pattern else {}
+        return f"Scenario({mapping})"
 
 
 def _table(what: str, value: Any) -> Mapping[str, Any]:

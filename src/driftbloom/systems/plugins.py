@@ -43,7 +43,7 @@ def _check(system: object, name: str, others: Mapping[str, System]) -> None:
         raise ValueError("Another system has that name.")
     _check_traits(system)
     for rule, field in system.rules.model_fields.items():
-        if rule in ("size", *Layout.model_fields):
+        if rule in ("size", "pattern", *Layout.model_fields):
             raise ValueError(f"The rule '{rule}' has the name of a setting of the world.")
         schema = system.rules.model_json_schema()["properties"][rule]
         limited = "enum" in schema or schema.get("type") == "boolean" or {"minimum", "maximum"} <= schema.keys()

@@ -18,7 +18,7 @@ class Preset:
 
     @property
     def layout(self) -> Layout:
-        return Layout.of(self.scenario.get("world", {}))
+        return Layout.of({name: it for name, it in self.scenario.get("world", {}).items() if name != "pattern"})
 
     @property
     def rules(self) -> Rules:

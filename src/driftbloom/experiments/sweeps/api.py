@@ -17,6 +17,7 @@ from driftbloom.files.saved import Saved
 from driftbloom.observers.measures import OwnMeasures, by_name
 from driftbloom.progress import Progress, progress_bar
 from driftbloom.runs.scenario import Scenario
+from driftbloom.runs.start import located
 
 if TYPE_CHECKING:
     from driftbloom.experiments.sweeps.results import Results
@@ -72,11 +73,13 @@ def _from_file(path: Path) -> Design:
 
 
 def _from_mapping(mapping: Mapping[str, Any], beside: Path) -> Design:
-    """Here `scenario` may also be any SOURCE. A file is looked for beside the sweep file."""
+    """Here `scenario` may also be any SOURCE. Its file, or a pattern's, is looked for beside the sweep file."""
     if isinstance(source := mapping.get("scenario"), str | os.PathLike):
         nearby = beside / expanded(source)
         mapping = {**mapping, "scenario": _settings_of(nearby if os.path.exists(nearby) else source)}  # noqa: PTH110 (a link is too long for pathlib)
-    return Design.from_mapping(mapping)
+    elif isinstance(source, dict) and "world" in source:
+        mapping = {**mapping, "scenario": {**source, "world": located(source["world"], beside)}}
+    return Design.from_mapping({**mapping, "set": located(mapping.get("set", {}), beside)})
 
 
 def _settings_of(source: FilePath) -> Scenario:

@@ -13,9 +13,11 @@ from driftbloom.errors import BadInput, unknown
 from driftbloom.experiments.sweeps.axes import Axis, read_axis, setting
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
 from driftbloom.observers.measures import check_names, measures_of
+from driftbloom.patterns import Pattern
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import LAYOUT_NAMES, Scenario
+from driftbloom.runs.start import check_start, starting_pattern
 from driftbloom.systems.protocol import System
 from driftbloom.systems.registry import SYSTEMS
 
@@ -39,7 +41,7 @@ class Design:
     sweep already covers every point. Stored results are opened by number: what a number means must never change.
     """
 
-    first: Scenario  # with the first value of each axis
+    first: Scenario  # with the first value of each axis, but with the field "pattern" if any run has it
     fixed: dict[str, Any]  # `[set]`
     axes: tuple[Axis, ...]
     steps: int
@@ -61,10 +63,14 @@ class Design:
         steps = whole("steps", mapping["steps"], 1, LAST_GENERATION)
         sample = whole("sample", mapping["sample"], 1, MOST_RUNS) if "sample" in mapping else None
         base = _base(mapping)
-        fixed = {name: setting(name, value, base) for name, value in _table(mapping, "set").items()}
+        settings, pattern = dict(_table(mapping, "set")), base.pattern
+        if "pattern" in settings:  # it is kept in the scenario
+            pattern = starting_pattern(base.system, settings.pop("pattern"))
+            settings |= {} if "field" in {*settings, *_table(mapping, "vary")} else {"field": "pattern"}
+        fixed = {name: setting(name, value, base) for name, value in settings.items()}
         axes = tuple(read_axis(name, given, base, bool(sample)) for name, given in _table(mapping, "vary").items())
         design = cls(
-            first=_first_of_all_that_fit(base, fixed, axes),
+            first=_first_of_all_that_fit(base, pattern, fixed, axes),
             fixed=fixed,
             axes=axes,
             steps=steps,
@@ -186,6 +192,8 @@ def _table(mapping: Mapping[str, Any], name: str) -> Mapping[str, Any]:
             )
         if key in SCENARIO_KEYS:
             raise BadInput(SCENARIO_KEYS[key])
+        if (name, key) == ("vary", "pattern"):
+            raise BadInput("A sweep has one pattern, which goes under [set].")
         if name == "set" and isinstance(value, list | Mapping):
             raise BadInput(f"[set] takes one value of {key}, not {reprlib.repr(value)}. Several go under [vary].")
     return table
@@ -211,7 +219,9 @@ def _base(mapping: Mapping[str, Any]) -> Scenario:
     return given if isinstance(given, Scenario) else Scenario.from_mapping(given)
 
 
-def _first_of_all_that_fit(base: Scenario, fixed: dict[str, Any], axes: tuple[Axis, ...]) -> Scenario:
+def _first_of_all_that_fit(
+    base: Scenario, pattern: Pattern | None, fixed: dict[str, Any], axes: tuple[Axis, ...]
+) -> Scenario:
     """Rules that fit the world at every corner of the grid fit it everywhere between."""
     varied = [axis.name for axis in axes]
     for name in varied:
@@ -229,7 +239,12 @@ def _first_of_all_that_fit(base: Scenario, fixed: dict[str, Any], axes: tuple[Ax
     rule_sets = [base.rules.changed(corner) for corner in corners(False)]
     for layout, rules in itertools.product(layouts, rule_sets):
         rules.check_fit(layout)
-    return Scenario(base.system, layouts[0], rule_sets[0])
+    patterned = [layout for layout in layouts if layout.field == "pattern"]
+    for layout in patterned:
+        check_start(layout, pattern)
+    if pattern is not base.pattern and not patterned:
+        check_start(layouts[0], pattern)
+    return Scenario(base.system, (patterned or layouts)[0], rule_sets[0], pattern if patterned else None)
 
 
 def _hashed(bits: int, *parts: object) -> int:

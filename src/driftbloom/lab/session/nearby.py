@@ -76,7 +76,8 @@ def around(scenario: Scenario, name: str) -> list[Any]:
         raise unknown("setting", name, schemas)
     schema, present = schemas[name], scenario.settings[name]
     if "minimum" not in schema:
-        return list(schema.get("enum", (False, True)))
+        options = schema.get("enum", (False, True))
+        return [it for it in options if (name, it) != ("field", "pattern") or scenario.pattern]
     low, high, distances = schema["minimum"], schema["maximum"], range(-2 * REACH, 2 * REACH + 1)
     if schema["type"] == "number":
         values = {round(present + distance * (high - low) / 10, 6) if distance else present for distance in distances}
@@ -106,15 +107,16 @@ def neighbourhood(scenario: Scenario, x: str, y: str) -> Neighbourhood:
 
 
 def preview(scenario: Scenario) -> Scenario:
-    layout = scenario.layout
-    return scenario.changed({"width": min(layout.width, PREVIEW_SIDE), "height": min(layout.height, PREVIEW_SIDE)})
+    layout, (height, width) = scenario.layout, scenario.pattern.cells.shape if scenario.pattern else (0, 0)
+    width, height = max(width, PREVIEW_SIDE), max(height, PREVIEW_SIDE)
+    return scenario.changed({"width": min(layout.width, width), "height": min(layout.height, height)})
 
 
 def _sweep_file(scenario: Scenario, vary: dict[str, list[Any]], steps: int) -> str:
     start = scenario.as_mapping()
     start["world"] = {name: value for name, value in start["world"].items() if name not in SEEDS}
     sweep = {"steps": steps, "measure_from": steps // 2, "replicates": 8, "vary": vary, "scenario": start}
-    return f"# Run it with: driftbloom sweep sweep.toml --out results\n{tomli_w.dumps(sweep)}"
+    return f"# Run it with: driftbloom sweep sweep.toml --out results\n{tomli_w.dumps(sweep, multiline_strings=True)}"
 
 
 def _fitting(scenario: Scenario, settings: dict[str, Any]) -> Scenario | None:
