@@ -28,7 +28,6 @@ from driftbloom.runs.history import History
 from driftbloom.runs.recipe import Recipe
 from driftbloom.systems.engine import Snapshot
 
-VERSION = 1  # of a recipe's entry
 LARGEST_CHECKPOINT = wire.LARGEST_FILE // 4  # so that all of an autosave fits in the message that brings it back
 
 Generation = Annotated[int, Field(ge=0, le=LAST_GENERATION)]
@@ -81,7 +80,8 @@ def read(entries: Mapping[str, Any]) -> tuple[Place | None, dict[str, Autosaved]
 
 def packed(recipe: Recipe) -> bytes:
     facts, columns = recipes.flatten(recipe)
-    return wire.pack({"version": VERSION, "facts": facts, **{name: it.tobytes() for name, it in columns.items()}})
+    record = {"version": recipes.version_for(facts), "facts": facts}
+    return wire.pack(record | {name: it.tobytes() for name, it in columns.items()})
 
 
 def _unpacked(data: object) -> Recipe:
@@ -89,10 +89,10 @@ def _unpacked(data: object) -> Recipe:
     facts, columns = record.get("facts"), {}
     if not isinstance(facts, dict):
         raise BadInput("Its record in this browser has no recipe.")
-    check_version("record", record.get("version"), VERSION)
-    for name, length in recipes.column_lengths(facts).items():
-        kind, column = np.dtype(recipes.COLUMNS[name][0]), record.get(name)
-        if not isinstance(column, bytes) or len(column) != length * kind.itemsize:
+    check_version("record", record.get("version"), recipes.VERSION)
+    for name, (kind, length) in recipes.declared_columns(facts).items():
+        column = record.get(name)
+        if not isinstance(column, bytes) or len(column) != length * np.dtype(kind).itemsize:
             raise BadInput("Its record in this browser does not hold the edits that it declares.")
         columns[name] = np.frombuffer(column, kind)
     return recipes.restore(facts, columns)
