@@ -21,6 +21,8 @@ from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.observers import counts as recording
+from driftbloom.observers.tracker import Tracker
+from driftbloom.observers.tracks import Tracks, tracking
 from driftbloom.patterns import Pattern, read_pattern
 from driftbloom.progress import Bar, Progress, Task, finish, progress_bar
 from driftbloom.runs import arguments
@@ -37,6 +39,7 @@ from driftbloom.runs.turns import taking_turns
 from driftbloom.systems.engine import POPULATION, Rows, Snapshot
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.protocol import System
+from driftbloom.tables import Table
 
 # The memory for checkpoints: bytes, or a `Budget` that worlds share. With 0, going back replays from the start.
 Memory = int | Budget
@@ -50,7 +53,7 @@ class World:
     """
 
     def __init__(self, history: History) -> None:
-        self._history = history
+        self._history, self._tracker = history, Tracker(history)
         self._arrays: tuple[object, Snapshot] | None = None  # with the position that they are of
         self._last_lookout: tuple[int, Lookout | None] = 0, None  # with the timeline's revision when it was made
 
@@ -247,6 +250,15 @@ class World:
     def life(self, x: int, y: int, progress: Progress | None = None) -> Life:
         """How the organism at a site got there."""
         return _watched("Tracing", tracing(self._history, self._organism(x, y)), progress)
+
+    def organisms(self, progress: Progress | None = None) -> Table:
+        """A row for each: `id`, `x`, `y`, `born`, `parent`, `founder` and its traits. The first call is a replay."""
+        _watched("Identifying", self._tracker.catching_up(), progress)
+        return self._tracker.organisms()
+
+    def track(self, steps: int, every: int = 1, progress: Progress | None = None) -> Tracks:
+        """Take Steps, and return tables of where everyone was, in one generation of `every`, and of their lives."""
+        return _watched("Tracking", tracking(self._tracker, steps, every), progress)
 
     def __repr__(self) -> str:
         size, population = f"{self.width}x{self.height}", self.counts["population"]

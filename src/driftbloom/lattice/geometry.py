@@ -16,6 +16,7 @@ DX = np.array([0, 1, 1, 1, 0, -1, -1, -1], np.int64)
 DY = np.array([-1, -1, 0, 1, 1, 1, 0, -1], np.int64)
 UNIT_X, UNIT_Y = DX / np.hypot(DX, DY), DY / np.hypot(DX, DY)
 NO_HEADING = -1
+NOWHERE = 2**32 - 1  # as a packed site
 
 
 class Site(NamedTuple):

@@ -5,18 +5,27 @@ import weakref
 from bisect import bisect_right, insort
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 from driftbloom.machine import within_container
 from driftbloom.runs.recipe import Logged
-from driftbloom.systems.engine import Snapshot
 
 DEFAULT_BUDGET = within_container(256 * 2**20, share=1 / 4)
 MOST_CHECKPOINTS = 768  # in one world, so that a long run's memory levels off early
 
 
+class Kept(Protocol):
+    """An engine's snapshot, or what an observer knows at one generation."""
+
+    @property
+    def generation(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+
+
 @dataclass(frozen=True, eq=False)
-class Checkpoint:
-    snapshot: Snapshot
+class Checkpoint[State: Kept]:
+    snapshot: State
     timeline: object
     applied: int  # how many of the log's edits it includes
     last_edit: Logged | None
@@ -32,7 +41,7 @@ class Budget:
     def __init__(self, limit: int = DEFAULT_BUDGET) -> None:
         self.limit = limit
         self.lock = threading.RLock()
-        self.members: weakref.WeakSet[Checkpoints] = weakref.WeakSet()
+        self.members: weakref.WeakSet[Checkpoints[Any]] = weakref.WeakSet()
 
     @property
     def used(self) -> int:
@@ -40,16 +49,16 @@ class Budget:
             return sum(member.nbytes for member in self.members)
 
 
-class Checkpoints:
+class Checkpoints[State: Kept]:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.nbytes = 0
-        self._current: list[Checkpoint] = []  # on the present timeline, in order
-        self._shelved: list[Checkpoint] = []  # on timelines that undo or redo may bring back
+        self._current: list[Checkpoint[State]] = []  # on the present timeline, in order
+        self._shelved: list[Checkpoint[State]] = []  # on timelines that undo or redo may bring back
         with budget.lock:
             budget.members.add(self)
 
-    def add(self, checkpoint: Checkpoint) -> None:
+    def add(self, checkpoint: Checkpoint[State]) -> None:
         size = checkpoint.snapshot.nbytes
         if size > self.budget.limit:
             return
@@ -66,13 +75,13 @@ class Checkpoints:
             while size <= budget.limit < budget.used + size:
                 max(budget.members, key=lambda member: member.nbytes)._thin()
 
-    def latest(self, generation: int) -> Checkpoint | None:
+    def latest(self, generation: int) -> Checkpoint[State] | None:
         """The last one on the present timeline at or before a generation."""
         with self.budget.lock:
             index = bisect_right(self._current, generation, key=lambda kept: kept.snapshot.generation)
             return self._current[index - 1] if index else None
 
-    def sort_out(self, is_current: Callable[[Checkpoint], bool]) -> None:
+    def sort_out(self, is_current: Callable[[Checkpoint[State]], bool]) -> None:
         """Follow a change of timeline."""
         with self.budget.lock:
             everything = self._shelved + self._current

@@ -39,7 +39,7 @@ class History:
     def __init__(self, recipe: Recipe, budget: Budget, engine: Engine | None = None) -> None:
         """Stand at the recipe's start or, given an engine that is already on its timeline, where that is."""
         self.lock = RLock()
-        self.checkpoints = Checkpoints(budget)
+        self.checkpoints = Checkpoints[Snapshot](budget)
         self.undo_stack: list[Branch] = []
         self.redo_stack: list[Branch] = []
         self.revision = 0  # goes up with every change to the timeline, undo and redo included

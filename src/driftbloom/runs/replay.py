@@ -4,10 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter
+from typing import Any
 
 from driftbloom.progress import Task
 from driftbloom.runs.arguments import pasting
-from driftbloom.runs.checkpoints import Checkpoint, Checkpoints
+from driftbloom.runs.checkpoints import Checkpoint, Checkpoints, Kept
 from driftbloom.runs.recipe import Logged
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.engine import Engine, Rows, Snapshot
@@ -36,10 +37,10 @@ class Timeline:
         first = bisect_left(self.log, generation, key=lambda logged: logged.generation)
         return self.log[first : self.edits_through(generation)]
 
-    def checkpoint(self, snapshot: Snapshot, applied: int) -> Checkpoint:
+    def checkpoint[State: Kept](self, snapshot: State, applied: int) -> Checkpoint[State]:
         return Checkpoint(snapshot, self, applied, self.log[applied - 1] if applied else None)
 
-    def holds(self, checkpoint: Checkpoint) -> bool:
+    def holds(self, checkpoint: Checkpoint[Any]) -> bool:
         """Whether the log still leads to a checkpoint.
 
         Changing the log replaces every entry from that place on. So if the checkpoint's last edit is still in its
@@ -72,7 +73,7 @@ def start(timeline: Timeline) -> Engine:
 class Replay:
     """An engine and its place on a timeline. Between calls, all edits up to its generation are applied."""
 
-    def __init__(self, timeline: Timeline, checkpoints: Checkpoints, engine: Engine, applied: int) -> None:
+    def __init__(self, timeline: Timeline, checkpoints: Checkpoints[Snapshot], engine: Engine, applied: int) -> None:
         """`applied` is how many of the log's edits the engine already has."""
         self.timeline, self.checkpoints, self.engine, self.applied = timeline, checkpoints, engine, applied
         self._work = 0.0  # seconds since the last checkpoint
@@ -84,7 +85,9 @@ class Replay:
         self._apply_edits()
 
     @classmethod
-    def before(cls, generation: int, timeline: Timeline, checkpoints: Checkpoints, spare: Engine | None) -> Replay:
+    def before(
+        cls, generation: int, timeline: Timeline, checkpoints: Checkpoints[Snapshot], spare: Engine | None
+    ) -> Replay:
         """A replay from as late as possible that can reach `generation` with its evidence."""
         checkpoint = checkpoints.latest(generation if timeline.edits_at(generation) else max(generation - 1, 0))
         if checkpoint is None:

@@ -54,6 +54,10 @@ class Engine(ABC):
         return self.ledger.item(GENERATION)
 
     @property
+    def population(self) -> int:
+        return self.ledger.item(POPULATION)
+
+    @property
     def has_evidence(self) -> bool:
         return bool(self.flags[EVIDENCE])
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftbloom.lattice.geometry import Array, Site
+from driftbloom.lattice.geometry import NOWHERE, Array, Site
 
-NOWHERE = 2**32 - 1  # as a packed site
+__all__ = ["NOWHERE", "NO_BODY", "Event", "Fate", "Fates", "row_of"]
+
 NO_BODY = 0
 
 
@@ -26,18 +27,20 @@ class Fates(NamedTuple):
     origin: Array  # for each organism that began the Step: where,
     destination: Array  # where it lives afterwards, even by a rebirth, or NOWHERE,
     fate: Array  # a uint8 index into the system's fates,
-    body: Array  # and a uint32 that its body alone has in this Step, or NO_BODY. Empty if the system has no bodies.
+    body: Array  # a uint32 below the number of sites that its body alone has, or NO_BODY (empty without bodies),
+    course: Array  # and its uint8 heading, which tells the way of a move half round a torus (this may be empty)
     newborn: Array  # for each birth, in reading order: its site,
     parent: Array  # and the origin of its parent, or NOWHERE
 
     @classmethod
-    def empty(cls, began: int, births: int, bodies: bool) -> Fates:
+    def empty(cls, began: int, births: int, *, bodies: bool = False, courses: bool = False) -> Fates:
         """Room for a kernel to fill."""
         return cls(
             np.empty(began, np.uint32),
             np.empty(began, np.uint32),
             np.empty(began, np.uint8),
             np.empty(began * bodies, np.uint32),
+            np.empty(began * courses, np.uint8),
             np.empty(births, np.uint32),
             np.empty(births, np.uint32),
         )

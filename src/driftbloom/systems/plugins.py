@@ -14,7 +14,7 @@ from driftbloom.systems.protocol import System
 
 GROUP = "driftbloom.systems"
 # Tables of organisms, a step's result and saved worlds have these beside the traits.
-TAKEN_NAMES = re.compile(r"id|x|y|born|parent|founder|origin|stream|meta|(previous|edit|site)_.*")
+TAKEN_NAMES = re.compile(r"id|x|y|born|parent|founder|body|origin|stream|meta|(previous|edit|site)_.*")
 
 
 def installed(built_in: Mapping[str, System]) -> tuple[dict[str, System], dict[str, str]]:

@@ -76,7 +76,7 @@ class BloomEngine(Engine):
 
     def fates(self) -> Fates:
         counts, present = dict(zip(self.columns, self.ledger.tolist(), strict=True)), self.flags.item(PRESENT)
-        fates = Fates.empty(counts["population"] - counts["births"] + counts["deaths"], counts["births"], bodies=False)
+        fates = Fates.empty(counts["population"] - counts["births"] + counts["deaths"], counts["births"], courses=True)
         kernels.list_fates(self._grid, self._fields[1 - present], self._fields[present], self._plan, fates)
         return fates
 

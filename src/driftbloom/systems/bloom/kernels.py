@@ -100,7 +100,8 @@ def list_fates(grid: Grid, before: Array, after: Array, plan: Plan, fates: Fates
             found = bits(load(before, block) != 0) & inside
             while found:
                 x, site = left + lowest_bit(found), block + lowest_bit(found)
-                end = _packed(grid, x, y, lowest_bit(plan.steered[site]), plan.microsteps[site])
+                fates.course[organism] = heading = lowest_bit(plan.steered[site])
+                end = _packed(grid, x, y, heading, plan.microsteps[site])
                 dies, blocked = plan.survivor[site] == 0, plan.obstacle[site] != Obstacle.NOTHING.value
                 fates.origin[organism], fates.destination[organism] = y << 16 | x, end | NOWHERE * dies
                 fates.fate[organism] = max(MOVED, BLOCKED * blocked, DIED * dies)

@@ -214,7 +214,8 @@ class PlainEngine(Engine):
         if last.parent is not None:
             numbers = last.parent.take(born)
             np.copyto(parent, packed_numbers(numbers, width), where=numbers >= 0)
-        return Fates(origin, destination, fate, np.empty(0, np.uint32), packed_numbers(born, width), parent)
+        no_bodies, no_courses = np.empty(0, np.uint32), np.empty(0, np.uint8)
+        return Fates(origin, destination, fate, no_bodies, no_courses, packed_numbers(born, width), parent)
 
     def picture(self) -> Array:
         first = self.system.traits[0]
