@@ -94,14 +94,14 @@ def _warm_up(side: int) -> int:
     return 300 if side <= 1024 else 10
 
 
-def _load(page: Page, preset: str, size: int) -> None:
+def load(page: Page, preset: str, size: int) -> None:
     ask(page, "preset", name=preset)
     ask(page, "configure", settings={"size": size})
     ask(page, "seek", generation=_warm_up(size))
     ask(page, "speed", rate=None)
 
 
-def _play(page: Page) -> list[float]:
+def play(page: Page) -> list[float]:
     ask(page, "play")
     rates: list[float] = page.locator(LAB).evaluate(PLAY, SECONDS)
     ask(page, "pause")
@@ -148,10 +148,10 @@ def measure(side: int) -> Iterator[tuple[str, float]]:
     with chromium() as browser, served() as (address, _):
         page = open_lab(browser, address)
         for preset in (system.default_preset for system in SYSTEMS.values()):
-            _load(page, preset, side)
+            load(page, preset, side)
             world = World.from_preset(preset, size=side)
             world.step(_warm_up(side))
-            rounds = [(*_play(page), _bare_rate(world)) for _ in range(ROUNDS)]
+            rounds = [(*play(page), _bare_rate(world)) for _ in range(ROUNDS)]
             yield f"Page, `{preset}`: frames a second", statistics.median(it[0] for it in rounds)
             yield f"Page, `{preset}`: % of `step(n)`'s rate", statistics.median(100 * it[1] / it[2] for it in rounds)
             pause, click = _latencies(page, CLICKS if side <= 1024 else 3)
@@ -162,7 +162,7 @@ def measure(side: int) -> Iterator[tuple[str, float]]:
         rates = []
         for tabs in (pages, pages[:1]):
             for page in tabs:
-                _load(page, preset, side)  # afresh, since a Step's cost changes as a world ages
+                load(page, preset, side)  # afresh, since a Step's cost changes as a world ages
             rates.append(_tabs_at_once(tabs, seconds))
         yield "Page: two tabs over one", rates[0] / rates[1]
 
@@ -171,7 +171,7 @@ def soak(minutes: float) -> Iterator[dict[str, float]]:
     """Play at unlimited speed, and yield the memory of server and page ten times."""
     with chromium() as browser, served() as (address, process):
         page = open_lab(browser, address)
-        _load(page, next(iter(SYSTEMS.values())).default_preset, 160)
+        load(page, next(iter(SYSTEMS.values())).default_preset, 160)
         ask(page, "play")
         session = page.context.new_cdp_session(page)
         for reading in range(1, 11):

@@ -1,12 +1,15 @@
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.browser import launch_chromium
+from benchmarks.site import serving
 from driftbloom import World
+from driftbloom.lab.hosts.browser.site import build
 from driftbloom.systems.registry import SYSTEMS
-from tests.lab.hosts import HOSTS, AddressHost, NotebookHost, launch_firefox
+from tests.lab.hosts import HOSTS, AddressHost, NotebookHost, SiteHost, launch_firefox
 from tests.lab.jupyter import jupyterlab
 from tests.lab.serving import PATIENCE, running
 
@@ -52,6 +55,18 @@ def server():
 def jupyter(tmp_path_factory):
     with jupyterlab(tmp_path_factory.mktemp("jupyter")) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    build(folder := tmp_path_factory.mktemp("site"))
+    with serving(folder) as address:
+        yield SimpleNamespace(folder=folder, address=address)
+
+
+@pytest.fixture(scope="module")
+def site_host(browser, site):
+    return SiteHost(browser, site.address)
 
 
 @pytest.fixture(scope="module")

@@ -9,13 +9,23 @@ from benchmarks.browser import LAB, new_page
 from tests.lab.driver import Lab
 from tests.lab.jupyter import Notebook
 
-HOSTS = ("server", "notebook")  # each has a fixture NAME_host in conftest.py
+HOSTS = ("server", "notebook", "site")  # each has a fixture NAME_host in conftest.py
 # The suite is about the lab, so it gets the whole window. test_notebook.py has it in its place.
 FILL_WINDOW = """(lab) => {
   lab.parentElement.style.cssText += "position: fixed; inset: 0; z-index: 99999; height: auto; max-height: none";
   document.body.append(lab.parentElement);
   lab.lab.rails.arrange({ wholePage: true });
   lab.lab.stage.canvas.focus();
+}"""
+# The same worker gives a new session to a new lab, which finds nothing stored.
+MOUNT_AFRESH = """async ({ lab }) => {
+  lab.unmount();
+  await new Promise((resolve) => (indexedDB.deleteDatabase("driftbloom").onsuccess = resolve));
+  sessionStorage.clear();
+  localStorage.clear();
+  history.replaceState(null, "", lab.transport.address);
+  const { mount } = await import(new URL("../../../page/mount.js", document.querySelector("script[src]").src));
+  await mount(document.body, lab.transport, lab.options);
 }"""
 
 
@@ -41,6 +51,32 @@ class AddressHost:
             yield lab.wait_until_ready()
         finally:
             page.context.close()
+
+
+class SiteHost(AddressHost):
+    """Pyodide takes seconds to start, so one page serves all the tests that need no special address or profile."""
+
+    spare = None
+
+    @contextmanager
+    def lab(self, *address, width=1440, height=900, **options):
+        if address or options:
+            with super().lab(*address, width=width, height=height, **options) as lab:
+                yield lab
+            return
+        page, self.spare = self.spare, None
+        try:
+            if page:
+                page.set_viewport_size({"width": width, "height": height})
+                page.locator(LAB).evaluate(MOUNT_AFRESH)
+            else:
+                page = new_page(self.browser, width, height)
+                page.goto(self.address)
+            yield Lab(page).wait_until_ready()
+            self.spare = self.spare or page
+        finally:
+            if page and page is not self.spare:
+                page.context.close()
 
 
 class NotebookHost:

@@ -1,0 +1,41 @@
+"""The session of a site, on the event loop of its worker. `static/worker.js` carries the bytes."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from driftbloom.errors import BadInput
+from driftbloom.lab.hosts.driver import Driver
+from driftbloom.lab.session import Session, wire
+from driftbloom.lab.session.setup import Exhibit, Setup
+from driftbloom.runs.checkpoints import Budget
+
+MOST_MEMORY = 2**31  # bytes. WebAssembly ends at twice that, and never gives memory back or closes its gaps.
+BYTES_A_SITE = 400  # at most: a crowded world, the twin that explains it, and the world that it replaces
+CHECKPOINT_SHARE = 1 / 8
+
+
+def set_up(gallery: Any, device_memory: float) -> Setup:
+    """The gallery, like each message, comes as a JavaScript array of bytes."""
+    memory = int(min(MOST_MEMORY, device_memory / 4))
+    return Setup(
+        exhibits=[Exhibit(**fields) for fields in wire.unpack(gallery.to_bytes())["exhibits"]],
+        budget=Budget(int(memory * CHECKPOINT_SHARE)),
+        claim=partial(claim, memory=memory),
+    )
+
+
+def start(setup: Setup, send: Callable[[bytes], object]) -> Callable[[Any], None]:
+    """Start a session, and return the function that takes its page's messages, or None when the page has gone."""
+    driver = Driver(Session(setup), asyncio.get_event_loop())
+    driver.connect(send)
+    return lambda message: driver.disconnect() if message is None else driver.receive(message.to_bytes())
+
+
+def claim(sites: int, memory: int = MOST_MEMORY) -> None:
+    if sites > (most := memory // BYTES_A_SITE):
+        raise BadInput(
+            f"That world is too large for a browser's memory, which has room for {most:,} sites here, and would need "
+            f"{sites:,} in all. Use a smaller world, or install Driftbloom to run this one."
+        )

@@ -1,0 +1,44 @@
+"""A run of every preset that calls every kernel. A build makes it natively and under Pyodide, and compares the two."""
+
+import zlib
+from collections.abc import Iterable
+from io import BytesIO
+
+from driftbloom.pictures.rendering import rendering
+from driftbloom.progress import finish
+from driftbloom.runs.checkpoints import Budget
+from driftbloom.runs.history import History
+from driftbloom.runs.recipe import Recipe
+from driftbloom.runs.scenario import Scenario
+from driftbloom.world import World
+
+STEPS = 50
+SMALL = {"width": 67, "height": 41}  # no multiple of any vector's length
+
+
+def trial(presets: Iterable[str]) -> dict[str, dict[str, object]]:
+    """For each preset, some results by name. All are plain JSON."""
+    return {name: _results(Scenario.from_preset(name)) for name in presets}
+
+
+def _results(scenario: Scenario) -> dict[str, object]:
+    world = World.from_scenario(scenario)
+    for _ in world.batches(STEPS):
+        pass
+    results: dict[str, object] = {"fingerprint": world.fingerprint, "counts": world.counts}
+
+    edges = "bounded" if scenario.layout.wrap else "wrap"
+    history = History(Recipe(scenario.changed({**SMALL, "edges": edges})), Budget())
+    world, film, saved = World(history), BytesIO(), BytesIO()
+    world.paint_sites([(x, 20) for x in range(10, 40)])
+    world.erase_sites([(30, y) for y in range(10, 30)])
+    finish(rendering(world, film, ".gif", 3, skip=STEPS // 5, cell=1))
+    results["pictures"] = zlib.crc32(film.getvalue())
+    results["fates"] = [zlib.crc32(column.astype("<i8").tobytes()) for column in history.engine.fates()]
+    results["survey"] = list(world.survey().item())
+    results["explanation"] = world.explain(20, 20).summary
+    world.save(saved)
+    world = World.load(BytesIO(saved.getvalue()))
+    world.seek(2)
+    results["fingerprint after edits"] = world.fingerprint
+    return results
