@@ -1,3 +1,4 @@
+// @ts-nocheck: the checker has the browser's types, not Node's
 /** `node node.js CODE`, beside a site's runtime: runs Python there, and writes the bytes that it gives to `result`. */
 
 import { readFileSync, writeFileSync } from "node:fs";

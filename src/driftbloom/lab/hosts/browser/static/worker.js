@@ -4,7 +4,11 @@ import { startPython } from "./python.js";
 
 const progress = { bytes: 0, allBytes: 0, stages: 0, allStages: 3 };
 
-addEventListener("unhandledrejection", ({ reason }) => postMessage({ failure: lastLine(reason) }));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  console.error(event.reason);
+  postMessage({ failure: lastLine(event.reason) });
+});
 
 self.onmessage = async ({ data: { files, deviceMemory } }) => {
   const [lock, wasm, library, packages, gallery] = files.map(download);
