@@ -24,8 +24,8 @@ class Packages:
 
 
 def installed(say: Callable[[str], object]) -> Packages:
-    ours = [it for it in _requirements(metadata.distribution("driftbloom")) if _name(it) in LIBRARIES]
-    packages, points = Packages(["driftbloom"], _files("driftbloom"), ours), []
+    bounds = [it for it in _requirements(metadata.distribution("driftbloom")) if _name(it) in LIBRARIES]
+    packages, points = Packages(["driftbloom"], _files("driftbloom"), [*LIBRARIES, *bounds]), []
     systems = set(registry.BUILT_IN)
     for point in sorted(metadata.entry_points(group=GROUP), key=lambda point: point.name):
         if point.name in systems or point.name not in registry.SYSTEMS:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable
 from io import BytesIO
 
+from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.rendering import rendering
 from driftbloom.progress import finish
 from driftbloom.runs.checkpoints import Budget
@@ -34,11 +35,18 @@ def _results(scenario: Scenario) -> dict[str, object]:
     world.erase_sites([(30, y) for y in range(10, 30)])
     finish(rendering(world, film, ".gif", 3, skip=STEPS // 5, cell=1))
     results["pictures"] = zlib.crc32(film.getvalue())
-    results["fates"] = [zlib.crc32(column.astype("<i8").tobytes()) for column in history.engine.fates()]
+    results["fates"] = _checksums(history.engine.fates())
     results["survey"] = list(world.survey().item())
     results["explanation"] = world.explain(20, 20).summary
+    results["organisms"] = _checksums(world.organisms().values())
+    tracks = world.track(2)
+    results["tracks"] = _checksums([tracks.sites["id"], tracks.lives["died"]])
     world.save(saved)
     world = World.load(BytesIO(saved.getvalue()))
     world.seek(2)
     results["fingerprint after edits"] = world.fingerprint
     return results
+
+
+def _checksums(columns: Iterable[Array]) -> list[int]:
+    return [zlib.crc32(column.astype("<i8").tobytes()) for column in columns]
