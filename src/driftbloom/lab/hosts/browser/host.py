@@ -12,7 +12,7 @@ from driftbloom.lab.session.setup import Exhibit, Setup
 from driftbloom.runs.checkpoints import Budget
 
 MOST_MEMORY = 2**31  # bytes. WebAssembly ends at twice that, and never gives memory back or closes its gaps.
-BYTES_A_SITE = 400  # at most: a crowded world, the twin that explains it, and the world that it replaces
+BYTES_A_SITE = 500  # measured in Drifting Chains: a world, the twin that explains it, and its organisms' ids
 CHECKPOINT_SHARE = 1 / 8
 
 
