@@ -45,6 +45,13 @@ def _stepping(preset: str, side: int, _: Path) -> Iterator[Figure]:
     at_once = seconds(lambda: world.step(steps), lambda: world.seek(first)) / steps
     yield "`step(n)`, µs a Step", 1e6 * at_once
     yield "`step(1)` in a loop, µs a Step", 1e6 * seconds(one_at_a_time, lambda: world.seek(first)) / steps
+    tracked = min(steps, 200)
+
+    def identify() -> None:
+        world.seek(first)
+        world.organisms()
+
+    yield "`track` over `step`", seconds(lambda: world.track(tracked), identify) / tracked / at_once
     world.seek(first)
     turn = max(steps, 20)  # so that the turns span several checkpoints
     times = np.sum([[once(partial(each.step, turn)) for each in (world, bare)] for _ in range(10)], axis=0)

@@ -86,7 +86,8 @@ def test_tracks_are_those_of_the_reference_wherever_they_begin(system, rng):
     world.save(file := io.BytesIO())
     loaded, linked = World.load(io.BytesIO(file.getvalue())), World.from_link(world.link())
     with cramped():
-        parts = list(tracks.batches(tracker.Tracker(linked._history), 10, every))
+        recording = tracks.Recording(linked._history, every)
+        parts = [*(part for _ in linked.batches(10) for part in recording.parts()), recording.last_part()]
     for found in ([loaded.track(10, every=every)], parts):
         assert [row for it in found for row in rows(it.sites)] == sites
         assert [row for it in found for row in rows(it.bodies)] == bodies

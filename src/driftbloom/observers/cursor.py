@@ -62,15 +62,15 @@ class Cursor:
             if witness:
                 witness.erased(self.register, erased)
 
-    def advance(self) -> None:
+    def advance(self, witness: Witness | None = None) -> None:
         """Take one Step, or else bring the engine a batch nearer to it. The edits that follow the Step are left due."""
-        self.apply_edits()
+        self.apply_edits(witness)
         if self._replay is None:
             self._replay = Replay.before(self.generation, self.timeline, self._history.checkpoints, None)
         if behind := self.generation - self._replay.engine.generation:
             self._replay.batch(behind)
         else:
-            self._step(self._replay, None)
+            self._step(self._replay, witness)
 
     def advance_with_world(self, witness: Witness) -> None:
         """Take one Step of the world, which stands where this does, and the edits that follow it."""

@@ -14,6 +14,7 @@ from driftbloom.observers.register import LINEAGE, PLACE, Register
 from driftbloom.observers.tracker import SLICE_SECONDS, Tracker
 from driftbloom.progress import Progress, Task, finish
 from driftbloom.runs import arguments
+from driftbloom.runs.history import History
 from driftbloom.systems.protocol import System
 from driftbloom.tables import Table
 
@@ -37,65 +38,68 @@ class Tracks:
 
 
 def tracking(tracker: Tracker, steps: int, every: int = 1) -> Task[Tracks]:
-    """Take Steps of the tracker's world."""
-    run = _Run(tracker, steps, every)
-    if (rows := run.expected_rows) > MOST_ROWS:
+    """Take Steps of the tracker's world, which nobody else may move meanwhile."""
+    history = tracker.history
+    first, steps = history.engine.generation, arguments.steps_from(history.engine.generation, steps)
+    every = arguments.whole("every", every, 1, LAST_GENERATION)
+    if (rows := history.engine.population * (steps // every + 1)) > MOST_ROWS:
         raise BadInput(
             f"At the present population that is {rows:,} rows, and the limit is {MOST_ROWS:,}. "
             "Thin them with `every`, or write them to a file with `driftbloom run --tracks`."
         )
     yield from tracker.catching_up()
-    recorder = run.begin(min(rows + rows // 4, FIRST_ROOM))
-    while run.done < run.steps:
-        run.advance(recorder)
-        yield run.done, run.steps
-    return recorder.tracks(run.register)
+    recorder = _Recorder(history.engine.system, min(rows + rows // 4, FIRST_ROOM))
+    recorder.record(tracker.register)
+    while (done := history.engine.generation - first) < steps:
+        left_at = history.position
+        yield done, steps
+        until = perf_counter() + SLICE_SECONDS
+        if history.position != left_at or not (cursor := tracker.take_cursor()):
+            raise BadInput("The world was moved or edited while it was being tracked.")
+        while True:
+            cursor.advance_with_world(recorder)
+            if (done := done + 1) % every == 0:
+                recorder.record(cursor.register)
+            if done == steps or perf_counter() > until:
+                break
+        tracker.give_cursor(cursor)
+    tracks = recorder.tracks(tracker.register)
+    yield steps, steps
+    return tracks
 
 
-def batches(tracker: Tracker, steps: int, every: int = 1, progress: Progress | None = None) -> Iterator[Tracks]:
-    """The rows of `tracking`, in at least one part. A life is in the part where it ends, or else in the last."""
-    run = _Run(tracker, steps, every)
-    finish(tracker.catching_up(), progress)
-    recorder, since = run.begin(BATCH_ROWS), 0
-    while run.done < run.steps:
-        if recorder.rows >= BATCH_ROWS or run.done - since >= BATCH_STEPS:
-            yield recorder.tracks()
-            recorder, since = _Recorder(recorder.system, BATCH_ROWS), run.done
-        run.advance(recorder)
-        if progress:
-            progress(run.done, run.steps)
-    yield recorder.tracks(run.register)
+class Recording:
+    """The same rows from the world's present on, in parts. It follows behind, so anything may take the Steps."""
 
-
-class _Run:
-    def __init__(self, tracker: Tracker, steps: int, every: int) -> None:
-        self._tracker, self._history, engine = tracker, tracker.history, tracker.history.engine
-        self.steps, self.done = arguments.steps_from(engine.generation, steps), 0
+    def __init__(self, history: History, every: int = 1, progress: Progress | None = None) -> None:
+        """`progress` is for the replay that finds the ids."""
         self._every = arguments.whole("every", every, 1, LAST_GENERATION)
-        self.expected_rows = engine.population * (self.steps // self._every + 1)
-        self._left_at = self._history.position
+        self._history, self._revision, self._first = history, history.revision, history.engine.generation
+        finish((tracker := Tracker(history)).catching_up(), progress)
+        cursor = tracker.take_cursor()
+        assert cursor
+        self._cursor, self._recorder = cursor, _Recorder(history.engine.system, 2 * BATCH_ROWS)
+        self._recorder.record(cursor.register)
 
-    def begin(self, room: int) -> _Recorder:
-        recorder = _Recorder(self._history.engine.system, room)
-        self.register = self._tracker.register
-        recorder.record(self.register)
-        return recorder
+    def parts(self) -> Iterator[Tracks]:
+        """Catch up with the world, and yield the parts that this fills. Each has the lives that end in it."""
+        history, cursor = self._history, self._cursor
+        if history.revision != self._revision or history.engine.generation < cursor.generation:
+            raise BadInput("The world was taken back or edited while it was being tracked.")
+        while (generation := cursor.generation) < history.engine.generation:
+            cursor.advance(self._recorder)
+            if cursor.generation == generation:
+                continue
+            cursor.apply_edits(self._recorder)
+            if (cursor.generation - self._first) % self._every == 0:
+                self._recorder.record(cursor.register)
+            if self._recorder.rows >= BATCH_ROWS or (cursor.generation - self._first) % BATCH_STEPS == 0:
+                full, self._recorder = self._recorder, _Recorder(self._recorder.system, 2 * BATCH_ROWS)
+                yield full.tracks()
 
-    def advance(self, recorder: _Recorder) -> None:
-        """Take a few milliseconds' worth of Steps."""
-        with self._history.lock:
-            if self._history.position != self._left_at or not (cursor := self._tracker.take_cursor()):
-                raise BadInput("The world was moved or edited while it was being tracked.")
-            until = perf_counter() + SLICE_SECONDS
-            while self.done < self.steps:
-                cursor.advance_with_world(recorder)
-                self.done += 1
-                if self.done % self._every == 0:
-                    recorder.record(cursor.register)
-                if perf_counter() > until:
-                    break
-            self._tracker.give_cursor(cursor)
-            self.register, self._left_at = cursor.register, self._history.position
+    def last_part(self) -> Tracks:
+        """The rows that `parts` has not given, with the lives that go on."""
+        return self._recorder.tracks(self._cursor.register)
 
 
 class _Log:

@@ -14,7 +14,7 @@ from driftbloom.runs.replay import Replay
 from driftbloom.systems.explanation import plain
 from driftbloom.systems.fates import NOWHERE, Fate, Fates, row_of
 
-FIRST_STRETCH = 64  # Steps replayed at once. It doubles, since most lives are short and a few very long...
+FIRST_STRETCH = 16  # Steps replayed at once. It doubles, since most lives are short and a few very long...
 LONGEST_STRETCH = 1024  # ...up to this many,
 STRETCH_BYTES = 64 * 2**20  # or this much of their fates
 

@@ -15,7 +15,6 @@ from driftbloom.systems.protocol import Rules, System
 from driftbloom.systems.traits import Trait
 
 FATES = (Fate("stayed"), Fate("moved"), Fate("died", dies=True))
-STAYED, MOVED, DIED = range(len(FATES))
 
 type Arrays = Mapping[str, Array]
 

@@ -13,7 +13,7 @@ from driftbloom.systems.engine import EVIDENCE, GENERATION, POPULATION, SURVEY, 
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import NOWHERE, Fates
 from driftbloom.systems.plain import look
-from driftbloom.systems.plain.base import DIED, MOVED, STAYED, Arrays, SystemWithStep
+from driftbloom.systems.plain.base import Arrays, SystemWithStep
 from driftbloom.systems.plain.explain import Record, explain
 from driftbloom.systems.plain.lattice import Lattice
 from driftbloom.systems.state import Snapshot
@@ -205,11 +205,15 @@ class PlainEngine(Engine):
 
     def fates(self) -> Fates:
         last, width = self._evidence, self.layout.width
-        began, kept, born = map(np.flatnonzero, (last.alive, last.kept, self._alive & ~last.kept))
-        destinations = np.full(self._alive.size, NOWHERE, np.uint32)
-        destinations[kept if last.origin is None else last.origin.take(kept)] = packed_numbers(kept, width)
-        origin, destination = packed_numbers(began, width), destinations.take(began)
-        fate = np.where(destination == NOWHERE, DIED, np.where(destination == origin, STAYED, MOVED)).astype(np.uint8)
+        began, born = np.flatnonzero(last.alive), np.flatnonzero(self._alive & ~last.kept)
+        origin = packed_numbers(began, width)
+        if last.origin is None:
+            destination = origin | ~last.kept.take(began) * np.uint32(NOWHERE)
+        else:
+            kept, by_site = np.flatnonzero(last.kept), np.full(self._alive.size, NOWHERE, np.uint32)
+            by_site[last.origin.take(kept)] = packed_numbers(kept, width)
+            destination = by_site.take(began)
+        fate = (destination != origin).view(np.uint8) + (destination == NOWHERE).view(np.uint8)  # stayed, moved, died
         parent = np.full(len(born), NOWHERE, np.uint32)
         if last.parent is not None:
             numbers = last.parent.take(born)
