@@ -68,8 +68,8 @@ def encode(recipe: Recipe) -> str:
         if len(fragment := f"dbw{recipes.version_for(facts)}.{body}{END}") <= MAX_LENGTH:
             return fragment
     raise BadInput(
-        f"This run has too many edits for a link, which holds at most {MAX_LENGTH:,} characters. "
-        "Save it as a .dbw file and share that."
+        f"This run has too many edits for a link, or too large a pattern: a link holds at most {MAX_LENGTH:,} "
+        "characters. Save it as a .dbw file and share that."
     )
 
 

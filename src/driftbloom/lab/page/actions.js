@@ -5,6 +5,11 @@
 
 const MOST_POINTS = 1000; // in one message
 
+/** @param {string} tool */
+export function isBrush(tool) {
+  return tool === "paint" || tool === "erase";
+}
+
 export class Actions {
   /** What has been asked for and not yet answered. Keys pressed in quick succession must build on it. */
   asked = {

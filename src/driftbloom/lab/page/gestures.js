@@ -1,9 +1,10 @@
-/** Mouse, pen and touch on the canvas: inspect, paint, erase, place, pan and zoom. */
+/** Mouse, pen and touch on the canvas: inspect, paint, erase, select, place, pan and zoom. */
 
-import { Stroke } from "./actions.js";
+import { isBrush, Stroke } from "./actions.js";
 import { originOf } from "./dom.js";
 
 /** @import {Lab} from "./mount.js" */
+/** @import {Site} from "./types.js" */
 /** @typedef {[number, number]} Point in device pixels */
 
 const SLOP = 5; // CSS pixels that a tap may wander
@@ -15,20 +16,15 @@ function distance(a, b) {
   return Math.hypot(a[0] - b[0], a[1] - b[1]);
 }
 
-/** @param {string} tool */
-function isBrush(tool) {
-  return tool === "paint" || tool === "erase";
-}
-
 /** @param {Lab} lab */
 export function startGestures(lab) {
-  const { ui, store, state, actions, stage, placing } = lab;
+  const { ui, store, state, actions, stage, placing, boxing } = lab;
   const { camera, canvas } = stage;
   /** @type {MouseEvent | null} The last press on anything else. */
   let pressElsewhere = null;
   /** @type {Map<number, Point>} */
   const pointers = new Map();
-  /** @type {{start: Point, tool: string, moved: boolean, stroke?: Stroke} | null} */
+  /** @type {{start: Point, tool: string, moved: boolean, stroke?: Stroke, drag?: (site: Site) => void} | null} */
   let gesture = null;
 
   /** @param {MouseEvent} event @returns {Point} */
@@ -81,6 +77,9 @@ export function startGestures(lab) {
       gesture.stroke ??= new Stroke(lab, camera.siteAt(...gesture.start), gesture.tool);
       for (const part of event.getCoalescedEvents?.() ?? []) gesture.stroke.extend(camera.siteAt(...pointOf(part)));
       gesture.stroke.extend(site);
+    } else if (gesture.tool === "select") {
+      gesture.drag ??= boxing.drag(camera.siteAt(...gesture.start));
+      gesture.drag(site);
     } else if (gesture.tool !== "place") {
       const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
       if (other) {
@@ -102,6 +101,7 @@ export function startGestures(lab) {
     const site = camera.siteAt(...start);
     if (isBrush(tool)) new Stroke(lab, site, tool);
     else if (tool === "inspect" && !moved) actions.select(camera.holds(site) ? site : null);
+    else if (tool === "select" && !moved && !boxing.holds(site)) boxing.drop();
     else if (tool === "place" && camera.holds(site)) {
       if (!moved) placing.centreOn(site);
       // A finger hides the preview, so it only aims, and the Place button confirms.
@@ -130,5 +130,7 @@ export function startGestures(lab) {
   canvas.addEventListener("pointercancel", release);
   canvas.addEventListener("pointerleave", () => store.update({ pointer: null }));
   canvas.addEventListener("wheel", wheel, { passive: false });
+  // Chromium takes a quick drag for a fling, whatever `touch-action` says, and then spends the next tap on stopping it.
+  canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 }

@@ -1,6 +1,6 @@
 /** The keyboard. One table both acts and fills the list of keys. */
 
-import { Stroke } from "./actions.js";
+import { isBrush, Stroke } from "./actions.js";
 import { clamp, make, originOf, wrapped } from "./dom.js";
 
 /** @import {Lab} from "./mount.js" */
@@ -11,7 +11,7 @@ import { clamp, make, originOf, wrapped } from "./dom.js";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowRight: [1, 0], ArrowDown: [0, 1] };
 /** @type {Record<string, string>} */
 const CAPS = { ArrowLeft: "←", ArrowUp: "↑", ArrowRight: "→", ArrowDown: "↓", Escape: "Esc", Backspace: "⌫" };
-const TOOLS = ["inspect", "paint", "erase"];
+const TOOLS = ["inspect", "paint", "erase", "select"];
 const STRIDE_WITH_SHIFT = 10;
 
 /** Whether keys pressed on an element are text. @param {Element} target */
@@ -38,14 +38,14 @@ function keyOf({ key, code }) {
 
 /** @param {Lab} lab */
 export function startKeys(lab) {
-  const { ui, shell, store, state, actions, stage, placing, rails, notices } = lab;
+  const { ui, shell, store, state, actions, stage, placing, boxing, clipboard, shelf, rails, notices } = lab;
   const { camera, canvas } = stage;
 
   /** @type {[keys: string[], words: string, act: (press: Press) => unknown, repeats?: boolean][]} */
   const bindings = [
-    [Object.keys(ARROWS), "Select a site; ten away with Shift", arrow, true],
+    [Object.keys(ARROWS), "Select a site; ten away with Shift. With Select, move the box; Shift sizes it", arrow, true],
     [["Enter"], "Paint there, or place the pattern", () => (state.pattern ? placing.place() : dab("paint"))],
-    [["Delete", "Backspace"], "Erase there", () => dab("erase")],
+    [["Delete", "Backspace"], "Erase there, or in the box", erase],
     [["P"], "Play or pause", () => actions.togglePlay()],
     [["S"], "Step", ({ repeat }) => actions.step(1, repeat), true],
     [["B"], "Step back", ({ repeat }) => actions.step(-1, repeat), true],
@@ -58,7 +58,20 @@ export function startKeys(lab) {
     [["F"], "Follow the selected organism", () => actions.toggleFollow()],
     [["H"], "How did it get here?", () => actions.ask("trace", { on: true })],
     [["E"], "Go to the evidence; Esc comes back", () => rails.enterContext()],
-    [["1", "2", "3"], "Inspect, paint, erase", ({ key }) => store.update({ tool: TOOLS[Number(key) - 1] })],
+    [
+      ["1", "2", "3", "4"],
+      "Inspect, paint, erase, select",
+      ({ key }) => store.update({ tool: TOOLS[Number(key) - 1] }),
+    ],
+    [["A"], "Select all", () => boxing.all()],
+    [
+      ["C", "X", "V"],
+      "Copy, cut, paste",
+      ({ key }) => (key === "V" ? clipboard.paste() : clipboard.copy({ cut: key === "X" })),
+    ],
+    [["R"], "Turn the pattern; back with Shift", ({ shiftKey }) => actions.ask("turn", { turns: shiftKey ? -1 : 1 })],
+    [["M"], "Mirror the pattern", () => actions.ask("mirror")],
+    [["K", "L"], "Keep it on the shelf, show the shelf", ({ key }) => (key === "K" ? clipboard.keep() : shelf.show())],
     [
       ["+", "-", "0"],
       "Zoom in, zoom out, fit",
@@ -75,6 +88,7 @@ export function startKeys(lab) {
   function arrow({ key, shiftKey, repeat }) {
     const [dx, dy] = ARROWS[key].map((way) => way * (shiftKey ? STRIDE_WITH_SHIFT : 1));
     if (state.pattern) return placing.moveCorner(state.corner[0] + dx, state.corner[1] + dy);
+    if (state.tool === "select") return boxing.nudge(ARROWS[key], shiftKey);
     if (repeat && actions.asked.site) return;
     const within = (/** @type {number} */ at, /** @type {number} */ size) =>
       stage.wraps ? wrapped(at, size) : clamp(at, 0, size - 1);
@@ -84,11 +98,17 @@ export function startKeys(lab) {
     actions.select(to, { isCursor: true });
   }
 
+  function erase() {
+    if (state.box && !state.pattern) actions.ask("erasebox", { box: state.box });
+    else dab("erase");
+  }
+
   /** A key must not change a site that the user only picked to read about. @param {string} tool */
   function dab(tool) {
     const site = here();
-    if (!site) actions.select(stage.middle, { isCursor: state.tool !== "inspect" });
-    else if (state.tool !== "inspect" || actions.isCursor) new Stroke(lab, site, tool);
+    if (state.tool === "select") return;
+    if (!site) actions.select(stage.middle, { isCursor: isBrush(state.tool) });
+    else if (isBrush(state.tool) || actions.isCursor) new Stroke(lab, site, tool);
     else notices.notify(`To ${tool} by key, go to the site with the arrows, or choose the brush with 2 or 3.`);
   }
 
@@ -98,7 +118,9 @@ export function startKeys(lab) {
     else if (shell.hasFocusIn(ui.context)) {
       rails.closeDrawers();
       canvas.focus();
-    } else if (!rails.closeDrawers()) actions.select(null);
+    } else if (rails.closeDrawers()) return;
+    else if (state.box) boxing.drop();
+    else actions.select(null);
   }
 
   /** @param {KeyboardEvent} event */

@@ -2,6 +2,8 @@
 
 import { Actions } from "./actions.js";
 import { Autosave } from "./autosave.js";
+import { Boxing } from "./boxing.js";
+import { Clipboard } from "./clipboard.js";
 import { Connection } from "./connection.js";
 import { startControls } from "./controls.js";
 import { startFocus } from "./focus.js";
@@ -17,6 +19,7 @@ import { Placing } from "./placing.js";
 import { Rails } from "./rails.js";
 import { offerRecent, startRecent } from "./recent.js";
 import { startSaving } from "./saving.js";
+import { Shelf } from "./shelf.js";
 import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
 import { Store } from "./store.js";
@@ -33,7 +36,7 @@ import { startView } from "./view.js";
  * @property {boolean} [embed] Show just the world and its controls. A reload then starts afresh.
  */
 
-const STYLES = ["base", "layout", "stage", "rails", "grid", "phone"];
+const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "phone"];
 const GREET_AGAIN_MS = 3000;
 const PARTS = [
   ...[startLoupe, startGestures, startTools, startControls, startView, startTime, startTelemetry, startGuide],
@@ -67,6 +70,9 @@ export class Lab {
     this.actions = new Actions(this);
     this.stage = new Stage(this);
     this.placing = new Placing(this);
+    this.boxing = new Boxing(this);
+    this.shelf = new Shelf(this);
+    this.clipboard = new Clipboard(this);
     for (const start of PARTS) start(this);
     this.ui.frame.classList.toggle("embedded", Boolean(options.embed));
     this.store.watch(["picture"], () => this.ui.frame.classList.remove("starting"));

@@ -23,11 +23,11 @@ export function startNearby({ ui, state, connection, actions, rails }) {
   });
 
   function load() {
-    const { system, settings } = state;
+    const { system, settings, startPattern: pattern } = state;
     const steps = Number(ui.nearbySteps.value);
     loading.run(async (signal) => {
       /** @type {Nearby} */
-      const nearby = await connection.query("nearby", { system, settings, steps, ...axes[system] }, signal);
+      const nearby = await connection.query("nearby", { system, settings, pattern, steps, ...axes[system] }, signal);
       const { x, y } = nearby;
       axes[system] = { x: x.name, y: y.name };
       fillSelect(ui.nearbyX, nearby.choices, x.name);
@@ -39,7 +39,7 @@ export function startNearby({ ui, state, connection, actions, rails }) {
         if (index === nearby.present) button.ariaCurrent = "true";
         if (!cell) button.ariaDisabled = "true";
         else {
-          button.append(thumbnails.add({ system, settings: cell.settings, steps }));
+          button.append(thumbnails.add({ system, settings: cell.settings, pattern, steps }));
           button.onclick = () => hop(cell.link);
         }
         return button;

@@ -18,9 +18,20 @@ export async function openFragment({ actions, connection, options }) {
   history.replaceState(null, "", location.pathname + location.search);
 }
 
+/** @param {Lab} lab @param {string} name @param {Uint8Array} data @param {boolean} enlarge the world to hold a pattern */
+export async function openBytes(lab, name, data, enlarge = false) {
+  const { result } = await lab.actions.ask("open", { name, data, enlarge });
+  if (result?.tooSmall) {
+    lab.notices.notify(result.tooSmall, {
+      trouble: true,
+      action: ["Enlarge and clear", () => openBytes(lab, name, data, true)],
+    });
+  }
+}
+
 /** @param {Lab} lab */
 export function startOpening(lab) {
-  const { ui, store, state, actions, notices, events, signal } = lab;
+  const { ui, store, state, notices, events, signal } = lab;
   let middleClicked = -Infinity;
 
   /** @param {File} file */
@@ -29,25 +40,14 @@ export function startOpening(lab) {
     const largest = state.catalogue?.largestFile ?? Infinity;
     if (file.size > largest) return refuse(`is larger than the ${largest / 2 ** 20} MB that the page opens`);
     const buffer = await file.arrayBuffer().catch(() => refuse("cannot be read"));
-    if (buffer) await openBytes(file.name, new Uint8Array(buffer));
-  }
-
-  /** @param {string} name @param {Uint8Array} data @param {boolean} enlarge the world to hold a pattern */
-  async function openBytes(name, data, enlarge = false) {
-    const { result } = await actions.ask("open", { name, data, enlarge });
-    if (result?.tooSmall) {
-      notices.notify(result.tooSmall, {
-        trouble: true,
-        action: ["Enlarge and clear", () => openBytes(name, data, true)],
-      });
-    }
+    if (buffer) await openBytes(lab, file.name, new Uint8Array(buffer));
   }
 
   /** @param {DataTransfer | null} transfer */
   function receive(transfer) {
     const text = transfer?.getData("text/plain") ?? "";
     if (transfer?.files.length) openFile(transfer.files[0]);
-    else if (text.trim()) openBytes("The pasted text", new TextEncoder().encode(text));
+    else if (text.trim()) openBytes(lab, "The pasted text", new TextEncoder().encode(text));
   }
 
   /** @param {DragEvent} event */

@@ -1,9 +1,9 @@
-/** A pattern that waits, as a preview, to be placed. */
+/** A pattern that is held over the world, as a preview, to be turned and placed. */
 
 import { clamp, onClick, wrapped } from "./dom.js";
 
 /** @import {Lab} from "./mount.js" */
-/** @import {Site} from "./types.js" */
+/** @import {Pattern, Site} from "./types.js" */
 
 export class Placing {
   /** @param {Lab} lab */
@@ -13,10 +13,16 @@ export class Placing {
     this.stage = stage;
     onClick(ui.place, () => this.place());
     onClick(ui.discard, () => this.discard());
+    onClick(ui.turn, () => actions.ask("turn"));
+    onClick(ui.mirror, () => actions.ask("mirror"));
+    /** @type {Pattern | null} */
+    let last = null;
     store.watch(["pattern"], () => {
-      if (!state.pattern) return;
-      this.centreOn(stage.middle);
-      stage.canvas.focus();
+      const [x, y] = state.corner;
+      // One that is turned or replaced stays where it was aimed.
+      this.centreOn(last ? [x + (last.width >> 1), y + (last.height >> 1)] : stage.middle);
+      if (state.pattern && !last) stage.canvas.focus();
+      last = state.pattern;
     });
     store.watch(["pattern", "corner"], () => {
       const { pattern, corner } = state;

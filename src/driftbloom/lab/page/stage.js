@@ -1,5 +1,7 @@
 /** The main canvas: it redraws at most once a frame, when something that it shows has changed. */
 
+import { isBrush } from "./actions.js";
+import { drawBox, withPattern } from "./boxes.js";
 import { Camera } from "./camera.js";
 import { Cells } from "./cells.js";
 import { number, onClick } from "./dom.js";
@@ -33,7 +35,9 @@ export class Stage {
     store.watch(["picture"], () => state.picture && this.camera.show(state.picture.width, state.picture.height));
     store.watch(["selected"], () => state.selected && this.camera.reveal(state.selected));
     store.watch(["system", "settings", "generation", "counts"], () => this.#describe());
-    store.watch(["picture", "playing", "selected", "explanation", "life", "pattern", "corner"], () => this.redraw());
+    store.watch(["picture", "playing", "selected", "explanation", "life", "pattern", "corner", "box"], () =>
+      this.redraw(),
+    );
     store.watch(["pointer", "tool", "brush", "colourOff", "arrows", "marks", "soften"], () => this.redraw());
   }
 
@@ -87,18 +91,19 @@ export class Stage {
     context.strokeStyle = BORDER;
     context.lineWidth = 1;
     context.strokeRect(x - 1.5, y - 1.5, picture.width * camera.cell + 3, picture.height * camera.cell + 3);
-    this.cells.draw(context, camera, picture);
+    const isAlive = (/** @type {number} */ code) => this.store.system.look.swatches[code].alive;
+    withPattern(picture, pattern, state.corner, isAlive, () => this.cells.draw(context, camera, picture));
     if (pattern) {
-      context.fillStyle = `${catalogue.stage}99`;
-      context.fillRect(x, y, picture.width * camera.cell, picture.height * camera.cell);
-      overlays.sites(pattern.sites, PREVIEW, state.corner, period);
+      if (pattern.sites) overlays.sites(pattern.sites, PREVIEW, state.corner, period);
+      drawBox(context, camera, [...state.corner, pattern.width, pattern.height], catalogue.stage);
       return;
     }
+    if (state.box) return drawBox(context, camera, state.box, catalogue.stage);
     if (selected) overlays.sights(selected); // under the evidence
     for (const { sites, symbol } of explanation?.overlays ?? []) overlays.sites(sites, symbol, [0, 0], period);
     if (life && !state.playing) overlays.path(life.path);
     if (selected) overlays.frame(selected);
-    if (pointer && state.tool !== "inspect") overlays.brush(pointer, state.brush, period);
+    if (pointer && isBrush(state.tool)) overlays.brush(pointer, state.brush, period);
   }
 
   #describe() {

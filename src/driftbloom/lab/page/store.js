@@ -1,6 +1,6 @@
 /** All that one page knows, and who wants to hear when a part of it changes. */
 
-/** @import {Busy, Catalogue, Explanation, Life, Notice, Pattern, Picture, Site, Value} from "./types.js" */
+/** @import {Box, Busy, Catalogue, Explanation, Life, Notice, Pattern, Picture, Site, Value} from "./types.js" */
 
 const CALM_MS = 100;
 
@@ -10,6 +10,7 @@ const newState = () => ({
   busy: /** @type {Busy | null} */ (null),
   system: "",
   settings: /** @type {Record<string, Value>} */ ({}),
+  startPattern: /** @type {Uint8Array | null} */ (null),
   notes: /** @type {Record<string, string>} */ ({}),
   preset: /** @type {string | null} */ (null),
   revision: 0,
@@ -39,6 +40,7 @@ const newState = () => ({
   heading: /** @type {number | null} */ (null),
   pointer: /** @type {Site | null} */ (null),
   corner: /** @type {Site} */ ([0, 0]),
+  box: /** @type {Box | null} */ (null),
   colourOff: false,
   arrows: true,
   marks: false,

@@ -1,5 +1,6 @@
-/** The header's tools: inspect, paint or erase, the brush, undo and redo. */
+/** The header's tools: inspect, paint, erase or select, the brush, undo and redo. */
 
+import { isBrush } from "./actions.js";
 import { choose, make, onChoice, onClick } from "./dom.js";
 
 /** @import {Lab} from "./mount.js" */
@@ -17,7 +18,7 @@ export function startTools({ ui, store, state, actions }) {
   });
   store.watch(["tool", "brush", "system"], () => {
     choose(ui.tool, state.tool);
-    ui.brush.hidden = state.tool === "inspect";
+    ui.brush.hidden = !isBrush(state.tool);
     ui.brushAim.hidden = state.tool !== "paint" || !state.catalogue || !store.system?.hasHeadings;
     ui.brushWidth.textContent = String(state.brush);
   });

@@ -2,6 +2,7 @@
  * The shapes of what the session sends. `session/catalogue.py`, `report.py` and `autosaver.py` make them.
  *
  * @typedef {[number, number]} Site
+ * @typedef {[x: number, y: number, width: number, height: number]} Box
  * @typedef {number | string | boolean} Value
  * @typedef {{shape: "fill" | "outline" | "dashes" | "ringed dashes" | "cross", colour: string, label: string}} Mark
  * @typedef {{colour: string, alive: boolean, heading: number | null, mark: Mark | null}} Swatch
@@ -25,7 +26,9 @@
  *   sections: Section[], overlays: {symbol: Mark, sites: SiteSet}[]}} Explanation
  * @typedef {{summary: string, path: Uint8Array, moments: {generation: number, site: Site, text: string}[]}} Life
  *   `path` is x and y of each site in turn, as little-endian 16-bit numbers.
- * @typedef {{width: number, height: number, sites: SiteSet}} Pattern
+ * @typedef {{width: number, height: number, codes?: Uint8Array, sites?: SiteSet}} Pattern
+ *   It has `sites` in place of a picture's `codes` if its organisms will draw their looks where they land.
+ * @typedef {{rle: Uint8Array<ArrayBuffer>, picture: Uint8Array, detail: string}} Stamp
  * @typedef {{text: string, share: number | null, cancellable: boolean}} Busy
  * @typedef {{text: string, generation?: number | null}} Notice With a generation, it holds only while paused there.
  * @typedef {Record<string, object | null>} Entries Of an autosave.

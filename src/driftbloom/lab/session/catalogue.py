@@ -58,4 +58,4 @@ def _presets_by_character() -> dict[object, str]:
 
 
 def _character(scenario: Scenario) -> object:
-    return scenario.rules, scenario.layout.edges, scenario.layout.field, scenario.layout.density
+    return scenario.rules, scenario.layout.edges, scenario.layout.field, scenario.layout.density, scenario.pattern

@@ -12,6 +12,7 @@ from driftbloom.lab.session.messages import Command, Name, Pair
 from driftbloom.lab.session.player import steady_stop
 from driftbloom.lab.session.workspace import Workspace
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
+from driftbloom.patterns import Pattern
 from driftbloom.progress import Task
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.lives import tracing
@@ -153,13 +154,15 @@ class Configure(Command):
     settings: dict[Name, bool | int | float | Name]
 
     def run(self, workspace: Workspace) -> None:
-        present = workspace.world.scenario
-        scenario = present.changed(self.settings)
+        present, settings = workspace.world.scenario, dict[str, Any](self.settings)
+        if settings.get("field") == "pattern" and not present.pattern:  # the held one, or else all that is alive
+            settings.setdefault("pattern", workspace.pattern or Pattern.cut(present.system, workspace.world.arrays))
+        scenario = present.changed(settings)
         workspace.make_room(scenario)
         with workspace.editing(
             same_moment=present.changes_to(scenario).keys() <= {"edges", *vars(scenario.rules)}
         ) as world:
-            world.configure(**self.settings)
+            world.configure(**settings)
 
 
 class Reset(Command):

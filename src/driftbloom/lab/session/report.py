@@ -9,6 +9,7 @@ import numpy as np
 from driftbloom.lab.session.autosaver import Autosaver
 from driftbloom.lab.session.catalogue import preset_like
 from driftbloom.lab.session.jobs import Job
+from driftbloom.lab.session.previews import preview
 from driftbloom.lab.session.selection import swatch_at
 from driftbloom.lab.session.wire import site_set, sparse
 from driftbloom.lab.session.workspace import Workspace
@@ -16,6 +17,7 @@ from driftbloom.lattice.geometry import Site
 from driftbloom.runs.fingerprint import fingerprinting
 from driftbloom.runs.lives import Life
 from driftbloom.runs.recipe import Recipe
+from driftbloom.runs.start import pattern_text
 from driftbloom.systems.explanation import counted, plain
 from driftbloom.world import World
 
@@ -77,6 +79,7 @@ class Report:
         state: dict[str, Any] = {"playing": player.playing, "until": player.until, "speed": player.rate}
         if self._is_new("settings", scenario := world.scenario):
             state |= {"settings": scenario.settings, "notes": scenario.rules.notes(), "preset": preset_like(scenario)}
+            state["startPattern"] = scenario.pattern and pattern_text(scenario.pattern).encode()
         if self._is_new("picture", (workspace.revision, world.generation, player.before is None)):
             before = None if player.before is None else sparse(player.before)
             codes = sparse(world.picture())
@@ -94,8 +97,7 @@ class Report:
             state["life"] = selection.life and _life(selection.life)
         if self._is_new("pattern", pattern := workspace.pattern):
             self._told.pop("pattern", None)
-            height, width = pattern.cells.shape if pattern else (0, 0)
-            state["pattern"] = pattern and {"width": width, "height": height, "sites": site_set(pattern.cells)}
+            state["pattern"] = pattern and preview(pattern, world.scenario)
         return state
 
     def _fingerprinted(self) -> str | None:

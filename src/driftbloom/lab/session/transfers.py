@@ -9,7 +9,7 @@ from driftbloom.errors import BadInput, unknown
 from driftbloom.files import exports, links
 from driftbloom.files.sources import identify
 from driftbloom.lab.session import autosave
-from driftbloom.lab.session.messages import Command, Name, Pair
+from driftbloom.lab.session.messages import Command, Name
 from driftbloom.lab.session.slots import Source, loading, scenario_of
 from driftbloom.lab.session.workspace import Workspace
 from driftbloom.patterns import Pattern
@@ -56,19 +56,6 @@ class Open(Command):
         workspace.player.pause()
         workspace.pattern = pattern
         return None
-
-
-class Place(Command):
-    corner: Pair | None  # None puts the pattern away
-
-    def run(self, workspace: Workspace) -> None:
-        if self.corner is None:
-            workspace.pattern = None
-        elif workspace.pattern is None:
-            raise BadInput("There is no pattern to place. Open, drop or paste one first.")
-        else:
-            with workspace.editing(same_moment=True) as world:
-                world.place(workspace.pattern, *self.corner)
 
 
 class Link(Command):
