@@ -183,6 +183,16 @@ def test_a_faulty_step_is_told_and_changes_nothing(tmp_path_factory, result, wor
         assert world.fingerprint == before
 
 
+def test_a_step_that_does_not_replay_is_told(tmp_path_factory):
+    fickle = 'self.calls = getattr(self, "calls", 0) + 1\n        alive = lattice.sites < self.calls\n'
+    with altered_life(tmp_path_factory.mktemp("fickle"), 'alive = arrays["alive"] == 1\n', fickle):
+        world = World.from_preset("life-soup", size=20)
+        world.step(5)
+        with pytest.raises(BadInput, match="depend on its arguments alone"):
+            world.organisms()
+
+
 def test_a_package_may_import_all_of_driftbloom(tmp_path_factory):
     with altered_life(tmp_path_factory.mktemp("eager"), "import numpy as np", "from driftbloom import World, sweep"):
-        assert "life-soup" in output_of(sys.executable, "-m", "driftbloom", "presets")
+        code = "from driftbloom import sweep, World; print(World.from_preset('life-soup'))"
+        assert "Conway's Life" in output_of(sys.executable, "-c", code)

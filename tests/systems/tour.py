@@ -38,6 +38,8 @@ def tour():
                 world.place(lattice, 0, 0)
                 world.step(2)
                 yield world.fingerprint
+            world.seek(0)
+            yield str(world.track(world.end).lives["died"].sum())
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ class Scratch(NamedTuple):
 
     fate_at: Array  # by site: its row among the fates
     row: Array  # by that: its row among the living
-    heir: Array  # by that: its new row or, if it dies, that of its nearest surviving ancestor
+    fate: Array  # by that: its row among the fates,
+    end: Array  # its destination,
+    heir: Array  # and its new row or, if it dies, that of its nearest surviving ancestor
     dead: Array  # rows,
     cause: Array  # and their fates
 
@@ -83,44 +85,76 @@ def carry_organisms(
     totals: Array,
 ) -> None:
     """`generation` is the new one. Until `carry_bodies` has run, `after.body` holds each survivor's old row."""
-    width, height = size
+    survivors = _sort_out(size[0], fates, before, after, scratch, totals[ORGANISMS])
+    _follow(before.id, after.id, after.body, survivors)
+    _follow(before.parent, after.parent, after.body, survivors)
+    _follow(before.founder, after.founder, after.body, survivors)
+    _follow(before.born, after.born, after.body, survivors)
+    _move(size, wrap, fates, before, after, scratch, survivors)
+    _add_births(size[0], generation, fates, before, after, scratch, survivors, totals[NEXT_ID])
+    totals[DEATHS] = totals[ORGANISMS] - survivors
+    totals[ORGANISMS] = survivors + len(fates.newborn)
+    totals[NEXT_ID] += len(fates.newborn)
+
+
+@kernel
+def _sort_out(width: int, fates: Any, before: Living, after: Living, scratch: Scratch, organisms: int) -> int:
+    """List the rows of the survivors and of the dead, and return the number of survivors."""
     for fate in range(len(fates.origin)):
         scratch.fate_at[_number(width, fates.origin[fate])] = fate
-    new, deaths = 1, 0
-    for row in range(1, totals[ORGANISMS] + 1):
-        fate = scratch.fate_at[before.y[row] * width + before.x[row]]
-        end, elder = fates.destination[fate], scratch.heir[before.elder[row]]
-        x, y, lives = end & 0xFFFF, end >> 16, end != NOWHERE
+    for row in range(1, organisms + 1):
+        # The limit keeps memory safe even if a user's system replays differently.
+        fate = min(scratch.fate_at[before.y[row] * width + before.x[row]], len(fates.origin) - 1)
+        scratch.fate[row], scratch.row[fate], scratch.end[row] = fate, row, fates.destination[fate]
+    survivors = deaths = 0
+    for row in range(1, organisms + 1):  # Writing to both lists spares an unpredictable branch.
+        lives = (scratch.end[row] >> 31) + 1  # of all sites only NOWHERE is negative as an int32
+        after.body[survivors + 1] = scratch.dead[deaths] = row
+        survivors, deaths = survivors + lives, deaths + 1 - lives
+        scratch.heir[row] = survivors
+    for death in range(deaths):  # ancestors first
+        row = scratch.dead[death]
+        scratch.heir[row], scratch.cause[death] = scratch.heir[before.elder[row]], fates.fate[scratch.fate[row]]
+    return survivors
+
+
+@kernel
+def _follow(before: Array, after: Array, rows: Array, survivors: int) -> None:
+    for new in range(1, survivors + 1):
+        after[new] = before[rows[new]]
+
+
+@kernel
+def _move(
+    size: tuple[int, int], wrap: bool, fates: Any, before: Living, after: Living, scratch: Scratch, survivors: int
+) -> None:
+    width, height = size
+    for new in range(1, survivors + 1):
+        row = after.body[new]
+        x, y = scratch.end[row] & 0xFFFF, scratch.end[row] >> 16
         dx, dy = x - before.x[row], y - before.y[row]
-        if wrap & lives & ((2 * abs(dx) >= width) | (2 * abs(dy) >= height)):
-            course = fates.course[fate] if len(fates.course) else 3  # south-east, so that a tie goes forward
+        if wrap and (2 * abs(dx) >= width) | (2 * abs(dy) >= height):
+            course = fates.course[scratch.fate[row]] if len(fates.course) else 3  # south-east: a tie goes forward
             dx, dy = _shortest(dx, width, DX[course]), _shortest(dy, height, DY[course])
-        # Everyone is written to both lists, which spares an unpredictable branch.
-        after.id[new], after.parent[new] = before.id[row], before.parent[row]
-        after.founder[new], after.born[new] = before.founder[row], before.born[row]
-        after.x[new], after.y[new], after.elder[new], after.body[new] = x, y, elder, row
+        after.x[new], after.y[new] = x, y
         after.unwrapped_x[new], after.unwrapped_y[new] = before.unwrapped_x[row] + dx, before.unwrapped_y[row] + dy
-        scratch.row[fate], scratch.heir[row], scratch.dead[deaths] = row, new if lives else elder, fate
-        new, deaths = new + lives, deaths + 1 - lives
-    for death in range(deaths):
-        scratch.cause[death], scratch.dead[death] = fates.fate[scratch.dead[death]], scratch.row[scratch.dead[death]]
+    for new in range(1, survivors + 1):
+        after.elder[new] = scratch.heir[before.elder[after.body[new]]]
+
+
+@kernel
+def _add_births(
+    width: int, generation: int, fates: Any, before: Living, after: Living, scratch: Scratch, survivors: int, first: int
+) -> None:
     for birth in range(len(fates.newborn)):
-        site, origin, identity = fates.newborn[birth], fates.parent[birth], totals[NEXT_ID] + birth
+        new, site, origin = survivors + 1 + birth, fates.newborn[birth], fates.parent[birth]
         parent = 0 if origin == NOWHERE else scratch.row[scratch.fate_at[_number(width, origin)]]
-        after.id[new], after.born[new], after.elder[new], after.body[new] = (
-            identity,
-            generation,
-            scratch.heir[parent],
-            0,
-        )
-        after.parent[new], after.founder[new] = (
-            (before.id[parent], before.founder[parent]) if parent else (-1, identity)
-        )
+        after.id[new], after.born[new] = first + birth, generation
+        after.parent[new] = before.id[parent] if parent else -1
+        after.founder[new] = before.founder[parent] if parent else first + birth
+        after.elder[new], after.body[new] = scratch.heir[parent], 0
         after.x[new] = after.unwrapped_x[new] = site & 0xFFFF
         after.y[new] = after.unwrapped_y[new] = site >> 16
-        new += 1
-    totals[ORGANISMS], totals[DEATHS] = new - 1, deaths
-    totals[NEXT_ID] += len(fates.newborn)
 
 
 @inline
@@ -137,9 +171,8 @@ def _shortest(offset: int, side: int, sign: int) -> int:
 
 @entry
 def carry_bodies(
-    width: int,
     numbers: Array,
-    fate_at: Array,
+    fates: Array,
     before: Living,
     after: Living,
     old: Bodies,
@@ -149,7 +182,7 @@ def carry_bodies(
     totals: Array,
 ) -> None:
     """A body goes on in the one that takes most of its members, if no other gives that one more."""
-    count = _share_out(width, numbers, fate_at, before, after, shares, totals[ORGANISMS])
+    count = _share_out(numbers, fates, before, after, shares, totals[ORGANISMS])
     for body in range(totals[BODIES] + 1):
         shares.largest_given[body] = shares.given[body] = 0
     bodies = moves = 0
@@ -183,16 +216,14 @@ def carry_bodies(
 
 
 @kernel
-def _share_out(
-    width: int, numbers: Array, fate_at: Array, before: Living, after: Living, shares: Shares, organisms: int
-) -> int:
+def _share_out(numbers: Array, fates: Array, before: Living, after: Living, shares: Shares, organisms: int) -> int:
     """Give everyone the row of its new body, and return the number of shares."""
     count = bodies = 0
     for new in range(1, organisms + 1):
         row = after.body[new]
         if row == 0:  # the newborn come last, and have none
             break
-        number, old = numbers[fate_at[before.y[row] * width + before.x[row]]], before.body[row]
+        number, old = numbers[fates[row]], before.body[row]
         share = latest = shares.latest[number]
         if number != 0 and (latest == 0 or shares.old[latest] != old):
             slot = _slot(shares, number, old)

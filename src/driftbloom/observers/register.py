@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from driftbloom.errors import BadInput
 from driftbloom.lattice import identities
 from driftbloom.lattice.geometry import Array, unpack
 from driftbloom.lattice.identities import BODIES, DEATHS, NEXT_ID, ORGANISMS, TRANSFERS, Bodies, Living
@@ -64,7 +65,7 @@ class Register:
         self._room = rows = organisms + organisms // 2 + 2
         self.blocks, self._spare = (Blocks.blank(rows, self._has_bodies) for _ in range(2))
         self._named, self._spare_named = self.blocks.named(), self._spare.named()
-        self._scratch = identities.Scratch(self._fate_at, *np.zeros((4, rows), np.int32))
+        self._scratch = identities.Scratch(self._fate_at, *np.zeros((6, rows), np.int32))
         rows = rows if self._has_bodies else 0
         self._transfers = np.zeros((3, rows), np.int64)
         slots = np.zeros(2 << rows.bit_length(), np.int32)
@@ -103,15 +104,18 @@ class Register:
         if organisms + 2 > self._room:
             self.restore(self.freeze(), organisms)
 
+    def expect(self, population: int) -> None:
+        if population != len(self):
+            raise BadInput("A replay gave another run. A system's step must depend on its arguments alone.")
+
     def step(self, fates: Fates, wrap: bool) -> None:
+        self.expect(len(fates.origin))
         self._make_room(len(fates.origin) + len(fates.newborn))
         (before, old), (after, new) = self._named, self._spare_named
         self.generation += 1
         identities.carry_organisms(self._size, wrap, self.generation, fates, before, after, self._scratch, self.totals)
         if self._has_bodies:
-            identities.carry_bodies(
-                self._size[0], fates.body, self._fate_at, before, after, old, new, *self._for_bodies
-            )
+            identities.carry_bodies(fates.body, self._scratch.fate, before, after, old, new, *self._for_bodies)
         else:
             after.body[: len(self) + 1] = 0
         self.blocks, self._spare = self._spare, self.blocks

@@ -131,6 +131,7 @@ class Tracker:
     def register(self) -> Register:
         if not (self.is_current and self._cursor):
             raise RuntimeError("The tracker has not caught up with the world.")
+        self._cursor.register.expect(self.history.engine.population)
         return self._cursor.register
 
     def identities(self) -> Table:

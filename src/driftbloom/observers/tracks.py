@@ -121,8 +121,7 @@ class _Log:
 class _Recorder:
     def __init__(self, system: System, room: int) -> None:
         self.system, self.rows = system, 0  # of all tables
-        self._ids, self._places, self._used = np.empty(room, np.int64), np.empty((len(PLACE), room), np.int32), 0
-        self._populations: dict[int, int] = {}  # by generation
+        self._ids, self._places, self._used = np.empty(room, np.int64), np.empty((len(PLACE) + 1, room), np.int32), 0
         self._ended, self._bodies, self._transfers = _Log(LINEAGE), _Log(Bodies._fields), _Log(Transfers._fields)
         self._causes = [np.empty(0, np.int32)]  # the system's fates, then "erased", then none
 
@@ -131,12 +130,12 @@ class _Recorder:
         start, count = self._used, len(register)
         end = self._used = start + count
         if end > len(self._ids):
-            ids, places = np.empty(2 * end, np.int64), np.empty((len(PLACE), 2 * end), np.int32)
+            ids, places = np.empty(2 * end, np.int64), np.empty((len(PLACE) + 1, 2 * end), np.int32)
             ids[:start], places[:, :start] = self._ids[:start], self._places[:, :start]
             self._ids, self._places = ids, places
         self._ids[start:end] = register.blocks.lineage[0, 1 : count + 1]
-        self._places[:, start:end] = register.blocks.place[: len(PLACE), 1 : count + 1]
-        self._populations[register.generation] = count
+        self._places[1:, start:end] = register.blocks.place[: len(PLACE), 1 : count + 1]
+        self._places[0, start:end] = register.generation
         self.rows += count
         if self.system.has_bodies:
             self._bodies.add(register.generation, register.bodies.copy())
@@ -166,9 +165,8 @@ class _Recorder:
         names = np.array([*(fate.name for fate in self.system.fates), "erased", ""], object)
         lives = {name: column.take(order) for name, column in lives.items()}
         lives["cause"] = names.take(np.concatenate(self._causes).take(order))
-        generations = np.array(list(self._populations), np.int32).repeat(list(self._populations.values()))
-        sites: dict[str, Array] = {"generation": generations, "id": self._ids[: self._used]}
-        sites |= zip(PLACE, self._places[:, : self._used], strict=True)
+        generations, *places = self._places[:, : self._used]
+        sites = {"generation": generations, "id": self._ids[: self._used], **dict(zip(PLACE, places, strict=True))}
         title = self.system.title
         return Tracks(
             Table(sites, title),

@@ -99,7 +99,7 @@ class Replay:
     def batch(self, steps: int, survey: bool = False, before_edits: Callable[[], object] | None = None) -> Rows:
         """Take a few milliseconds' worth of `steps`, and at least one. It ends wherever the log has an edit."""
         engine, log = self.engine, self.timeline.log
-        steps = min(steps, self._longest_batch)
+        steps = min(steps, self._longest_batch, engine.longest_batch)
         if self.applied < len(log):
             steps = min(steps, log[self.applied].generation - engine.generation)
         began = perf_counter()

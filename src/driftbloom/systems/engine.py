@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from driftbloom.lattice.geometry import Array, Site, pack, site_of
-from driftbloom.lattice.settings import Layout
+from driftbloom.lattice.settings import LAST_GENERATION, Layout
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import Event, Fates
 from driftbloom.systems.state import Snapshot, parse
@@ -48,6 +48,7 @@ class Engine(ABC):
         self.flags = np.zeros(2, np.int64)
         self._row_type = np.dtype([(name, np.int64) for name in self.columns])
         self._ahead: Self | None = None
+        self.longest_batch = LAST_GENERATION  # an engine that is slower than kernels lowers this
 
     @property
     def generation(self) -> int:

@@ -19,13 +19,13 @@ from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import LAYOUT_NAMES, Scenario
 from driftbloom.runs.start import check_start, starting_pattern
 from driftbloom.systems.protocol import System
-from driftbloom.systems.registry import SYSTEMS
+from driftbloom.systems.registry import BUILT_IN, SYSTEMS
 
 MOST_RUNS = 10_000_000
 KEYS = ("preset", "scenario", "steps", "replicates", "measure_from", "sample", "seed", "set", "vary")
 SCENARIO_KEYS = {
     "system": "A sweep names a preset, not a `system`: "
-    + ", or ".join(f'preset = "{it.default_preset}" for {it.name}' for it in SYSTEMS.values())
+    + ", or ".join(f'preset = "{it.default_preset}" for {it.name}' for it in BUILT_IN.values())
     + ".",
     **{
         table: f"A sweep has no `{table}` table. Settings go under [set] or [vary], by their bare names."

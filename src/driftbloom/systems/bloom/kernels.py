@@ -18,6 +18,9 @@ from driftbloom.systems.engine import PRESENT
 from driftbloom.systems.fates import NOWHERE, Fates
 from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, write_row
 
+LONGEST_STRIDE = 4
+PACKED_MOVES = DY * 2**16 + DX
+
 
 @entry
 def run(
@@ -83,8 +86,9 @@ def paint(grid: Grid, seed: int, field: Array, stream: Array, sites: Array, head
 @inline
 def _packed(grid: Grid, x: int, y: int, heading: int, distance: int) -> int:
     """The site some way along a heading, round the torus."""
-    x += distance * DX[heading]
-    y += distance * DY[heading]
+    if LONGEST_STRIDE <= x < grid.width - LONGEST_STRIDE and LONGEST_STRIDE <= y < grid.height - LONGEST_STRIDE:
+        return int((y << 16 | x) + distance * PACKED_MOVES[heading])
+    x, y = x + distance * DX[heading], y + distance * DY[heading]
     x += grid.width * ((x < 0) - (x >= grid.width))
     y += grid.height * ((y < 0) - (y >= grid.height))
     return int(y << 16 | x)

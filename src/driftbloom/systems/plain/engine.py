@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import blake2b
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from driftbloom.systems.plain.explain import Record, explain
 from driftbloom.systems.plain.lattice import Lattice
 from driftbloom.systems.state import Snapshot
 from driftbloom.systems.traits import Clock, Columns, Heading, Setting, Trait
+
+BATCH_SECONDS = 0.005
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,14 +57,18 @@ class PlainEngine(Engine):
         self._lattice = Lattice(layout, np.zeros(self._shape, np.uint32))
         self._heading = next((it.name for it in system.traits if isinstance(it, Heading)), None)
         self._evidence: Evidence
+        self.longest_batch = 1  # until a Step has been timed
 
     def _run(self, table: Array, survey: bool) -> None:
-        for row in table.reshape(-1, len(self.ledger)):
+        began, rows = perf_counter(), table.reshape(-1, len(self.ledger))
+        for row in rows:
             self._step()
             if survey:
                 self._survey()
             row[:] = self.ledger
-        if survey and not len(table):
+        if len(rows):
+            self.longest_batch = 1 + int(BATCH_SECONDS * len(rows) / (perf_counter() - began + 1e-4))
+        elif survey:
             self._survey()
 
     def _step(self) -> None:
