@@ -53,6 +53,15 @@ def stepped(preset, steps, **settings):
     return world
 
 
+def world_of_format_1():
+    """The one in autosave-1.bin."""
+    world = stepped("archipelago", 5)
+    world.paint_sites([(x, 3) for x in range(10)], 2)
+    world.set_rules(support=2)
+    world.step(4)
+    return world
+
+
 def find(world, condition):
     """The first explanation that meets a condition."""
     explanations = (world.explain(x, y) for y in range(world.height) for x in range(world.width))

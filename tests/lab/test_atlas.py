@@ -1,17 +1,17 @@
-"""The atlas and "Nearby rules", in a real browser."""
+"""The atlas, in a real browser."""
 
 import re
+import shutil
 import sys
 from contextlib import ExitStack
 
 import pytest
-from driftbloom.lab.tabs import Tabs
 from PIL import Image
 from playwright.sync_api import expect
 
-from driftbloom import World
-from driftbloom.experiments.sweeps.api import _from_file
-from driftbloom.lab import atlas
+from driftbloom.lab.hosts.server.atlas import Atlas
+from driftbloom.lab.hosts.server.tabs import Tabs
+from driftbloom.lab.session import Setup
 from tests.experiments.sweeping import SMALL, made_here
 from tests.lab.driver import Lab
 from tests.lab.serving import running
@@ -24,14 +24,18 @@ def results(tmp_path_factory):
     return made_here(tmp_path_factory.mktemp("sweep"))
 
 
+def serving(folder, **options):
+    return running(Tabs(Setup(atlas=Atlas(folder))), **options)
+
+
 @pytest.fixture
 def visit(browser):
-    """Starts a lab, with a sweep's folder or none, and opens the address that it would print."""
+    """Starts a lab, with a sweep's folder, and opens the address that it would print."""
     errors = []
     with ExitStack() as stack:
 
-        def open_lab(folder, viewport=DESKTOP, opening=None, host="127.0.0.1", **options):
-            server = stack.enter_context(running(Tabs(opening), host=host, routes=atlas.routes(folder)))
+        def open_lab(folder, viewport=DESKTOP, host="127.0.0.1", **options):
+            server = stack.enter_context(serving(folder, host=host))
             page = browser.new_page(viewport=viewport, reduced_motion="reduce", **options)
             stack.callback(page.close)
             page.on("pageerror", errors.append)
@@ -57,7 +61,7 @@ def expect_run(page, fingerprint):
 def expect_sound(page):
     expect(page.locator(".thumbnail:empty")).to_have_count(0)
     assert Lab(page).violations() == []
-    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+    assert Lab(page).overflows() == []
 
 
 def test_a_cell_shows_its_mean_and_interval_and_a_click_opens_its_run(visit, results):
@@ -113,8 +117,7 @@ def test_with_a_token_the_atlas_answers_only_the_browser_that_has_it(visit, resu
     page = visit(results.folder, host="127.0.0.2")
     expect(page.locator("#runs img")).to_have_count(3)
     page.context.clear_cookies()
-    page.get_by_label("Measure").select_option("population")
-    expect(page.get_by_role("alert")).to_contain_text("needs its token")
+    assert "needs its token" in page.reload().text()
 
 
 def test_an_unfinished_million_fills_in_and_saves_its_diagram(visit, tmp_path):
@@ -134,29 +137,30 @@ def test_an_unfinished_million_fills_in_and_saves_its_diagram(visit, tmp_path):
     assert Image.open(download.value.path()).format == "PNG"
 
 
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
-def test_nearby_rules_need_no_extra_and_hop_to_the_pictured_run(visit, monkeypatch, viewport):
-    for module in ("pyarrow", "distributed", "matplotlib", "locket"):
-        monkeypatch.setitem(sys.modules, module, None)
-    start, there = World.from_preset("foam", size=30), World.from_preset("foam", size=30, radius=9, stride=2)
-    there.step(200)
-    page = visit(None, viewport, start)
-    expect_run(page, start.fingerprint)
-    expect(page.get_by_role("link", name="Atlas")).to_be_hidden()
-    if viewport is PHONE:
-        page.get_by_role("button", name="Controls").click()
-    page.get_by_role("button", name="Nearby rules").click()
-    expect(page.locator("#nearby-map [aria-current]")).to_have_accessible_name("Radius 8, Strength 1")
-    page.locator("#nearby-y").select_option("stride")
-    expect(page.locator("#nearby-map img")).to_have_count(20)
-    expect_sound(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save as a sweep").click()
-    design = _from_file(download.value.path())
-    assert (design.runs, design.first.layout.width) == (160, 30)
-    page.locator("#nearby-map [aria-current]").focus()
-    for key in ("ArrowRight", "ArrowUp", "Enter"):
-        page.keyboard.press(key)
-    expect_run(page, there.fingerprint)
-    page.keyboard.press("z")
-    expect_run(page, start.fingerprint)
+def test_end_states_keep_the_chosen_cell_where_there_are_many(visit, tmp_path):
+    made_here(tmp_path, SMALL | {"replicates": 1, "steps": 10, "vary": {"capacity": {"from": 1, "to": 30}}})
+    page = visit(tmp_path)
+    cell(page, "Capacity 9").focus()
+    page.get_by_label("End states").check()
+    expect(page.locator("#map .thumbnail > *")).to_have_count(30)
+    expect(page.locator("#place")).to_have_text("Capacity 9")
+
+
+def test_it_reconnects_and_follows_a_folder_that_is_replaced(browser, tmp_path):
+    made_here(folder := tmp_path / "sweep", runs=range(5))
+    with browser.new_page() as page:
+        with serving(folder) as server:
+            page.goto(server.addresses[0])
+            expect(page.locator("#subtitle")).to_contain_text("5 of 72")
+        expect(page.get_by_role("alert")).to_contain_text("Connection lost")
+        made_here(folder, runs=range(5, 9))
+        with serving(folder, port=server.port):
+            expect(page.locator("#subtitle")).to_contain_text("9 of 72")
+            expect(page.locator("#trouble")).to_be_hidden()
+            page.locator("#held select").select_option("pooled")
+            old_run = page.locator("#map a[href]").first.evaluate("(it) => it.href")
+            shutil.rmtree(folder)
+            made_here(folder, {"preset": "foam", "steps": 3, "set": {"size": 20}, "vary": {"stride": [1, 2]}})
+            expect(page.locator("#facts")).to_contain_text("Orbital Bloom")
+            expect(cell(page, "Stride 2")).to_be_visible()
+            assert "another sweep" in page.goto(old_run).text()

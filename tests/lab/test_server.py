@@ -1,20 +1,16 @@
 """The server, as any client meets it: who gets in, what is refused, and what strain it takes."""
 
+import gc
 import http.client
-import io
-import json
 import signal
 import socket
 import sys
-import tempfile
+import weakref
 from contextlib import ExitStack, closing
-from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
-from driftbloom.lab.brush import stroke_sites
-from driftbloom.lab.tabs import Tabs
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from numba.core import event
 from typer.testing import CliRunner
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -22,9 +18,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from benchmarks.browser import served
 from driftbloom import World
 from driftbloom.cli.app import app
-from driftbloom.lab import commands, keepsake, report, tab, wire
-from driftbloom.lab import server as serving
-from tests.lab.serving import Client, running, until
+from driftbloom.lab.hosts.server import listening as serving
+from driftbloom.lab.hosts.server import tabs as tabs_module
+from driftbloom.lab.hosts.server.tabs import Tabs
+from driftbloom.lab.session import Setup, commands, session, wire
+from tests.lab.serving import PATIENCE, Client, running, until
 
 
 def get(server, path="/", **headers):
@@ -34,7 +32,7 @@ def get(server, path="/", **headers):
 
 
 def replayed(client):
-    return World.from_link(client.do("share")["fragment"])
+    return World.from_link(client.do("share")["link"])
 
 
 def test_a_foreign_host_or_origin_is_refused(server):
@@ -48,14 +46,14 @@ def test_a_foreign_host_or_origin_is_refused(server):
 def test_another_host_needs_the_token_and_links_never_hold_it(monkeypatch):
     monkeypatch.setattr(serving, "LOOPBACK", ())
     with running() as server:
-        assert get(server).status == get(server, "/?token=%C3%A9").status == get(server, "/js/main.js").status == 403
+        assert get(server).status == get(server, "/?token=%C3%A9").status == get(server, "/page/mount.js").status == 403
         with pytest.raises(InvalidStatus):
             Client(server)
         assert server.addresses[0].endswith(f"?token={server.token}")
         cookie = get(server, f"/?token={server.token}").getheader("Set-Cookie").partition(";")[0]
         assert get(server, Cookie=cookie, Host="evil.example").status == 403
         with Client(server, additional_headers={"Cookie": cookie}) as client:
-            assert server.token not in client.do("share")["fragment"]
+            assert server.token not in client.do("share")["link"]
 
 
 def test_the_command_prints_a_qr_code_for_another_host(monkeypatch):
@@ -78,6 +76,7 @@ def test_a_taken_usual_port_is_passed_over_and_a_chosen_one_is_an_error(monkeypa
     assert f"port {port}" in result.stderr
 
 
+@pytest.mark.hosts("server")
 def test_the_command_opens_a_source_with_settings_and_a_pattern_and_ends_on_ctrl_c(tmp_path, new_lab):
     (pattern := tmp_path / "row.cells").write_text("OOO\n")
     with served("chains", "--set", "size=40", "--pattern", str(pattern)) as (address, process):
@@ -90,7 +89,7 @@ def test_the_command_opens_a_source_with_settings_and_a_pattern_and_ends_on_ctrl
 def test_malformed_messages_get_an_error_and_harm_nothing(server):
     with Client(server, hello=False) as client:
         assert "hello" in client.ask("play")["error"]
-        client.do("hello", tab=client.name)
+        client.do("hello")
         for data in (
             *(
                 "",
@@ -112,41 +111,9 @@ def test_malformed_messages_get_an_error_and_harm_nothing(server):
             ("stroke", {"stroke": "a", "tool": "paint", "points": [[0, 0]], "size": 10**6}, "size"),
             ("configure", {"settings": {"size": 10**5}}, "size must be"),
             ("play", {"until": "death"}, "Select an organism"),
-            ("hello", {"tab": "another"}, "only once"),
         ):
             assert words in client.ask(message, **fields)["error"]
         assert replayed(client).fingerprint == World.from_preset("foam").fingerprint
-
-
-def test_no_fields_of_any_message_get_past_the_checks(server):
-    scalars = (
-        st.none()
-        | st.booleans()
-        | st.integers(-2, 40)
-        | st.floats(-9, 9)
-        | st.sampled_from([2**70, "", "paint", "size"])
-    )
-    values = st.recursive(
-        scalars, lambda it: st.lists(it, max_size=2) | st.dictionaries(st.just("size"), it), max_leaves=4
-    )
-    messages = st.one_of(
-        st.fixed_dictionaries(
-            {"type": st.just(name), **dict.fromkeys(sorted(kind.model_fields.keys() - {"id"}), values)}
-        )
-        for name, kind in commands.TYPES.items()
-        if issubclass(kind, commands.Command)
-    )
-    with Client(server) as client:
-
-        @settings(max_examples=300)
-        @given(messages)
-        def check(message):
-            client.socket.send(json.dumps({**message, "id": 0}))
-            assert "The lab failed" not in client.reply(0).get("error", "")
-
-        check()
-        client.do("pause")
-        assert replayed(client).generation == client.state["generation"]
 
 
 def test_an_oversized_message_ends_only_that_connection(monkeypatch):
@@ -168,7 +135,9 @@ def test_twenty_tabs_play_their_own_worlds_on_one_budget_and_stop_when_closed(se
             client.do("play")
         for client in clients:
             client.read_until(lambda client=client: client.state["generation"] > 20)
-        assert {client.tab.bench.world._history.checkpoints.budget for client in clients} == {server.tabs.budget}
+        assert {client.tab.session.workspace.slot.history.checkpoints.budget for client in clients} == {
+            server.tabs.setup.budget
+        }
         for seed, client in enumerate(clients[:5]):
             client.do("pause")
             world = World.from_preset("foam", size=40, field_seed=seed)
@@ -176,8 +145,8 @@ def test_twenty_tabs_play_their_own_worlds_on_one_budget_and_stop_when_closed(se
             assert client.state["fingerprint"] == world.fingerprint
         clients[0].send("seek", generation=10**9)
         tabs = [client.tab for client in clients]
-        until(lambda: tabs[0].work)
-    until(lambda: all(it.work is None and (it._closed or not it.bench.player.playing) for it in tabs))
+        clients[0].read_until(lambda: clients[0].state.get("busy"))
+    until(lambda: all(it._loop.is_closed() or it.session.wait() is None for it in tabs))
 
 
 def test_tabs_and_sites_have_limits_and_a_closed_tab_gives_its_room_back():
@@ -188,8 +157,8 @@ def test_tabs_and_sites_have_limits_and_a_closed_tab_gives_its_room_back():
             assert "at most 50,000 sites" in second.ask("configure", settings={"size": 220})["error"]
             assert "at most 50,000 sites" in first.ask("undo")["error"]
             assert first.state["settings"]["width"] == 100
-            with Client(server) as third:
-                assert "at most 2 tabs" in third.greeting["error"]
+            with pytest.raises(ConnectionClosed, match="at most 2 tabs"):
+                Client(server)
         until(lambda: second.tab.client is None)
         first.do("undo")
         assert first.state["settings"]["width"] == 200
@@ -200,16 +169,16 @@ def test_a_client_that_stops_reading_gets_no_queue_of_frames_or_requests(server)
         deaf.do("configure", settings={"size": 1024})
         deaf.do("speed", rate=None)
         deaf.do("play")
-        connection, world = deaf.tab.client, deaf.tab.bench.world
+        connection, world = deaf.tab.session.page, deaf.tab.session.workspace.world
         for _ in range(150):  # it even claims to have seen them
             generation = world.generation
             deaf.socket.send(wire.pack({"type": "seen", "frames": 1000}))
             until(lambda generation=generation: world.generation > generation + 1)
-        assert connection.made < 60  # what the system's buffers hold
-        for _ in range(2 * tab.MOST_WAITING):
+        assert connection.pacing.made < 60  # what the system's buffers hold
+        for _ in range(2 * session.MOST_WAITING):
             deaf.send("pause")
         other.do("step")
-        assert connection.unanswered <= tab.MOST_WAITING
+        assert len(connection.replies) <= 2 * session.MOST_WAITING
 
 
 def test_edits_during_play_and_during_a_seek_agree_with_a_straight_replay(server):
@@ -230,53 +199,6 @@ def test_edits_during_play_and_during_a_seek_agree_with_a_straight_replay(server
         assert replayed(client).fingerprint == client.state["fingerprint"]
 
 
-def test_a_foothold_spares_the_replay_unless_the_past_has_changed(server, monkeypatch):
-    monkeypatch.setattr(report, "FOOTHOLD_SECONDS", 0)
-    with Client(server) as client:
-        client.do("seek", generation=50)
-        client.read_until(lambda: "foothold orbital-bloom" in client.kept)
-        foothold = {"foothold orbital-bloom": client.kept["foothold orbital-bloom"]}
-        for generation, start in ((50, 49), (10, 0)):
-            client.do("seek", generation=generation)
-            client.do("configure", settings={"stride": 2})
-            client.do("seek", generation=60)
-            client.read_until(lambda: client.kept["place"]["moments"]["orbital-bloom"][0] == 60)
-            kept = client.kept | foothold
-            recipe = keepsake.recipe_in(kept, "orbital-bloom")
-            assert keepsake.world_before(recipe, kept, server.tabs.budget).generation == start
-            with Client(server, kept=kept) as heir:
-                assert heir.state["fingerprint"] == client.state["fingerprint"]
-
-
-def test_a_damaged_keepsake_gives_a_notice_and_a_working_world(server):
-    with Client(server) as client:
-        kept = client.kept
-    for damage in ({"place": 3}, {"recipe orbital-bloom": kept["recipe orbital-bloom"][:-9]}):
-        with Client(server, kept=kept | damage) as heir:
-            assert "could not be brought back" in heir.state["notice"]
-            assert heir.state["fingerprint"] == client.state["fingerprint"]
-
-
-def test_a_keepsake_of_format_1_still_opens(server):
-    kept = wire.unpack(Path(__file__).with_name("keepsake-1.bin").read_bytes())
-    world = World.from_preset("archipelago", size=32)
-    world.step(5)
-    world.paint_sites([(x, 3) for x in range(10)], 2)
-    world.set_rules(support=2)
-    world.step(4)
-    with Client(server, kept=kept) as client:
-        assert client.state["fingerprint"] == world.fingerprint
-
-
-def test_a_world_can_be_saved_when_the_server_cannot_write(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    with Client(server) as client:
-        assert "cannot write" in client.ask("export", format="png")["error"]
-        assert (
-            World.load(io.BytesIO(client.do("export", format="dbw")["data"])).fingerprint == client.state["fingerprint"]
-        )
-
-
 def test_a_newer_connection_takes_a_tab_over_from_one_that_seems_alive(server):
     with Client(server) as old:
         old.do("step")
@@ -285,17 +207,87 @@ def test_a_newer_connection_takes_a_tab_over_from_one_that_seems_alive(server):
         assert new.state["generation"] == 1
 
 
-def test_the_page_is_told_of_a_compilation(server):
-    with Client(server) as client, event.trigger_event("numba:compile"):
-        client.send("seek", generation=10**9)
+def test_the_page_is_told_of_a_compilation(server, monkeypatch):
+    def compile_something(*_):
+        with event.trigger_event("numba:compile"):
+            pass
+
+    monkeypatch.setattr(commands.Pause, "run", compile_something)
+    with Client(server) as client:
+        client.send("pause")
         client.read_until(lambda: client.state.get("busy"))
         assert "Compiling" in client.state["busy"]["text"]
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 8, 32])
-def test_a_brush_is_as_wide_as_its_size_and_stops_at_the_edges(size):
-    dab = stroke_sites([(40, 40)], size, 100, 100)
-    assert (dab.max(axis=0) - dab.min(axis=0) + 1).tolist() == [size, size]
-    line = stroke_sites([(-500, 50), (900, 50)], size, 100, 100)
-    assert len(line) == 100 * size
-    assert not len(stroke_sites([(-90, -90)], size, 100, 100))
+def test_tabs_that_open_at_once_all_get_the_opening_world():
+    world = World.from_preset("archipelago", size=400)
+    world.step(5)
+    world.erase_sites(np.argwhere(world.arrays["heading"] >= 0)[::3, ::-1])
+    for _ in range(5):
+        opening = World.from_link(world.link())  # with its erased organisms still in the list
+        with running(Tabs(Setup(opening._history))) as server, ExitStack() as stack:
+            clients = [stack.enter_context(Client(server, hello=False)) for _ in range(3)]
+            for client, number in [(it, it.send("hello")) for it in clients]:
+                client.reply(number)
+                client.read_until(lambda client=client: client.state["fingerprint"])
+                assert client.state["fingerprint"] == world.fingerprint
+
+
+def test_a_dropped_tab_is_freed_without_the_cycle_collector(monkeypatch):
+    monkeypatch.setattr(tabs_module, "MOST_ABSENT", 0)
+    gc.disable()
+    try:
+        with running() as server:
+            with Client(server) as client:
+                client.do("select", site=[3, 3])
+                client.do("configure", settings={"stride": 2})
+                client.ask("configure", settings={"stride": 9})
+                client.do("play")
+                engine = weakref.ref(client.tab.session.workspace.slot.history.engine)
+                client.send("seek", generation=10**9)
+                client.read_until(lambda: client.state.get("busy"))
+            until(lambda: engine() is None)
+    finally:
+        gc.enable()
+
+
+def test_a_large_frame_goes_in_pieces_so_that_a_slow_line_is_never_silent(server):
+    with Client(server) as client:
+        client.send("configure", settings={"size": 1024})
+        while not (count := client.socket.recv(PATIENCE)) or isinstance(count, bytes):
+            pass
+        pieces = [client.socket.recv(PATIENCE) for _ in range(int(count))]
+        assert max(map(len, pieces)) <= 2**16
+        assert wire.unpack(b"".join(pieces))["picture"]["width"] == 1024
+
+
+def test_replies_do_not_wait_for_nagle(server):
+    with Client(server):
+        (connection,) = (it for it in server._uvicorn.server_state.connections if hasattr(it, "ping_timeout"))
+        assert connection.transport.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_the_cookies_of_other_programs_do_no_harm(server):
+    cookies = "; ".join(f"other{number}={'x' * 4000}" for number in range(40))
+    assert get(server, Cookie=cookies).status == 200
+    with Client(server, additional_headers={"Cookie": cookies}) as client:
+        assert client.state["generation"] == 0
+
+
+def test_a_real_network_comes_before_virtual_ones(monkeypatch):
+    interfaces = {
+        "lo": "127.0.0.1",
+        "Ethernet 2": "192.168.56.1",
+        "vEthernet (WSL)": "172.20.16.2",
+        "tailscale0": "100.64.0.7",
+        "eth1": "169.254.3.3",
+        "Wi-Fi": "10.0.0.23",
+    }
+    for name, value in {
+        "net_if_stats": lambda it: SimpleNamespace(isup=True),
+        "net_if_addrs": lambda it: [SimpleNamespace(family=socket.AF_INET, address=it)],
+        "net_io_counters": lambda it: SimpleNamespace(bytes_recv=0),
+    }.items():
+        monkeypatch.setattr(serving.psutil, name, lambda value=value, **_: {k: value(v) for k, v in interfaces.items()})
+    first, *_, last = serving._own_addresses()
+    assert (first, last) == ("10.0.0.23", "127.0.0.1")

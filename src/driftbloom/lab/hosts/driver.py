@@ -25,10 +25,16 @@ class Driver:
         self._deliver(self.session.connect())
 
     def disconnect(self) -> None:
-        """The session keeps its worlds. Once its last commands are done, nothing on the loop refers to it."""
+        """The session keeps its worlds, and finishes its short commands."""
         self._send = None
         self.session.disconnect()
         self._deliver([])
+
+    def close(self) -> None:
+        """Do no more. The planned slice refers to this driver, and would keep the worlds from being freed."""
+        if self._next:
+            self._next.cancel()
+        self._next = self._send = None
 
     def receive(self, data: bytes | str) -> None:
         self.session.receive(data)

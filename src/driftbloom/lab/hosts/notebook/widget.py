@@ -14,6 +14,7 @@ import anywidget
 import traitlets
 
 from driftbloom import pictures
+from driftbloom.errors import BadInput
 from driftbloom.lab.hosts import PAGE
 from driftbloom.lab.hosts.compiling import tell_of_compiling
 from driftbloom.lab.hosts.driver import Driver
@@ -47,12 +48,17 @@ class Lab(anywidget.AnyWidget):
     height = traitlets.Int(640).tag(sync=True)
 
     def __init__(self, history: History, height: int) -> None:
+        try:
+            self._loop = asyncio.get_running_loop()
+        except RuntimeError:
+            raise BadInput(
+                "world.lab() is for a notebook. Elsewhere, save the world and run: driftbloom lab FILE"
+            ) from None
         super().__init__(height=height)
         self._history = weakref.ref(history)
         # Widgets live as long as their kernel, so this one holds its world only for as long as it is on show.
         self._held: History | None = history
         self._views: dict[str, View] = {}
-        self._loop = asyncio.get_running_loop()
         self.on_msg(self._on_message)
         tell_of_compiling()
 

@@ -55,7 +55,8 @@ class Tab:
         return asyncio.run_coroutine_threadsafe(receive(), self._loop)
 
     def close(self) -> None:
-        self.attach(None)
+        self.client = None
+        self._call(self._driver.close)
         self._call(self._loop.stop)
 
     def _call(self, act: Callable[[], None]) -> None:
