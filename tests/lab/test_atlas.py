@@ -71,7 +71,7 @@ def test_a_cell_shows_its_mean_and_interval_and_a_click_opens_its_run(visit, res
     rows = rows_at(results, capacity=40, support=1, edges="wrap")
     mean = sum(row["population"] for row in rows) / 3
     chosen = cell(page, "Capacity 40, Support 1")
-    expect(chosen).to_contain_text(re.compile(f"^({mean:.1f}|{mean:.0f})±"))
+    expect(chosen).to_contain_text(re.compile(f"^({mean:.1f}|{mean:.0f}) (±|0)"))
     chosen.hover()
     expect(page.locator("#place")).to_have_text("Capacity 40, Support 1")
     expect(page.locator("#interval")).to_have_text(re.compile(r"95% interval \S+ to \S+, from 3 runs"))

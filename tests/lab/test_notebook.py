@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import LAB, new_page
-from driftbloom import BadInput, World
 from tests.lab.driver import Lab, stepped
 from tests.lab.jupyter import Notebook, free_port, serving
 from tests.lab.serving import until
@@ -123,12 +122,14 @@ def test_it_follows_the_theme_and_a_saved_notebook_keeps_a_picture(notebook):
         notebook.command("apputils:change-theme", theme=f"JupyterLab {theme}")
         expect(lab["header"]).to_have_css("background-color", colour)
     assert lab.violations() == []
+    picture = notebook.page.get_by_alt_text("Orbital Bloom, 32x32")
+    expect(picture).to_be_hidden()
     notebook.command("docmanager:save")
     outputs = until(lambda: [it for cell in json.loads(notebook.path.read_text())["cells"] for it in cell["outputs"]])
     assert any("image/png" in output.get("data", {}) for output in outputs)
     notebook.end_kernel()
     notebook.open()
-    expect(notebook.page.locator(".jp-OutputArea img")).to_be_visible()
+    expect(picture).to_be_visible()
 
 
 def test_a_file_larger_than_jupyter_s_messages_opens(notebook):
@@ -162,6 +163,6 @@ def test_the_example_notebook_runs(tmp_path):
     assert "application/vnd.jupyter.widget-view+json" in (tmp_path / example.name).read_text(encoding="utf-8")
 
 
-def test_outside_a_notebook_lab_says_what_to_do_instead():
-    with pytest.raises(BadInput, match="driftbloom lab"):
-        World.from_preset("foam").lab()
+def test_a_notebook_that_is_run_as_a_script_gets_through_its_lab():
+    script = "from driftbloom import World; print(*World.from_preset('foam').lab()._repr_mimebundle_()[0])"
+    assert "image/png" in output_of(sys.executable, "-c", script)

@@ -1,6 +1,7 @@
 """Running a session on an event loop, which every host has: a tab's thread, a browser's worker, a notebook's kernel."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 
@@ -10,6 +11,18 @@ type Send = Callable[[bytes], object]
 
 # During a slice, where its frames go. A wait that the session cannot report itself is told through this.
 SENDING: ContextVar[Send | None] = ContextVar("sending", default=None)
+
+
+def loop_on_a_thread() -> asyncio.AbstractEventLoop:
+    """A new loop, whose thread ends when it is stopped."""
+
+    def serve() -> None:
+        loop.run_forever()
+        loop.close()
+
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=serve, name="driftbloom session", daemon=True).start()
+    return loop
 
 
 class Driver:

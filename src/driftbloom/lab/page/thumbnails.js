@@ -50,5 +50,5 @@ export class Thumbnails {
 
 /** @param {HTMLElement} frame @param {Picture} picture */
 function draw(frame, { src, extinct }) {
-  frame.replaceChildren(extinct ? make("small", {}, "extinct") : make("img", { src, alt: "" }));
+  frame.replaceChildren(extinct ? make("small", { className: "extinct" }) : make("img", { src, alt: "" }));
 }

@@ -5,6 +5,7 @@
 /** @type {Record<string, string>} The page's files by their paths. `widget.py` fills it. */
 const FILES = {};
 const PIECE = 2 ** 22; // bytes; Jupyter's server drops a connection that sends over 10 MB at once
+const THEME_EVERY_MS = 300;
 const IMPORT = /^(import [^;]*? from )"(.+?)"/gm;
 
 /** A module of the page as a URL that can be imported. @param {string} path @param {Map<string, string>} made */
@@ -69,11 +70,9 @@ function followTheme(root, signal) {
     const lightness = Number(/[\d.]+/.exec(getComputedStyle(probe).color)?.[0]);
     root.style.setProperty("--driftbloom-scheme", lightness > 0.6 ? "dark" : "light");
   };
-  root.style.transition = "color 1ms"; // which makes a change of the inherited colour an event
-  root.addEventListener("transitionend", follow);
-  const observer = new ResizeObserver(follow); // for when it is first in the document
-  observer.observe(root);
-  signal.addEventListener("abort", () => observer.disconnect());
+  follow();
+  const timer = setInterval(follow, THEME_EVERY_MS); // no event tells of a change in all of them
+  signal.addEventListener("abort", () => clearInterval(timer));
 }
 
 /** Keys and the clipboard stay inside the lab that has the focus. @param {HTMLElement} root */
@@ -90,6 +89,9 @@ export default {
     const root = document.createElement("div");
     root.style.cssText += `height: ${model.get("height")}px; max-height: 90vh; width: 100%; min-width: 320px`;
     root.style.cssText += "overflow: hidden; border-radius: 6px; outline: 1px solid #8884; outline-offset: -1px";
+    const hidePicture = document.createElement("style");
+    hidePicture.textContent = `.${model.get("picture_class")} { display: none }`;
+    root.append(hidePicture);
     el.append(root);
     followTheme(root, signal);
     keepInput(root);

@@ -5,8 +5,9 @@ Sessions run on the event loop that runs the cells, so a cell sees a world that 
 
 import asyncio
 import json
+import secrets
 import weakref
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,9 @@ import anywidget
 import traitlets
 
 from driftbloom import pictures
-from driftbloom.errors import BadInput
 from driftbloom.lab.hosts import PAGE
 from driftbloom.lab.hosts.compiling import tell_of_compiling
-from driftbloom.lab.hosts.driver import Driver
+from driftbloom.lab.hosts.driver import Driver, loop_on_a_thread
 from driftbloom.lab.session import Session, Setup
 from driftbloom.runs.history import History
 from driftbloom.world import World
@@ -36,6 +36,16 @@ def _module() -> str:
     return source.replace("const FILES = {};", f"const FILES = {json.dumps(files)};")
 
 
+_spare_loop = cache(loop_on_a_thread)
+
+
+def _cells_loop() -> asyncio.AbstractEventLoop:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:  # a notebook that is run as a script has none
+        return _spare_loop()
+
+
 class View:
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
@@ -46,19 +56,15 @@ class View:
 class Lab(anywidget.AnyWidget):
     _esm = _module()
     height = traitlets.Int(640).tag(sync=True)
+    picture_class = traitlets.Unicode().tag(sync=True)  # a live view hides the saved picture by this
 
     def __init__(self, history: History, height: int) -> None:
-        try:
-            self._loop = asyncio.get_running_loop()
-        except RuntimeError:
-            raise BadInput(
-                "world.lab() is for a notebook. Elsewhere, save the world and run: driftbloom lab FILE"
-            ) from None
-        super().__init__(height=height)
+        super().__init__(height=height, picture_class=f"driftbloom-{secrets.token_hex(6)}")
         self._history = weakref.ref(history)
         # Widgets live as long as their kernel, so this one holds its world only for as long as it is on show.
         self._held: History | None = history
         self._views: dict[str, View] = {}
+        self._loop = _cells_loop()
         self.on_msg(self._on_message)
         tell_of_compiling()
 
@@ -68,6 +74,17 @@ class Lab(anywidget.AnyWidget):
             world = World(history)
             data |= {"text/plain": repr(world), "image/png": pictures.notebook_png(world)}
         return data, metadata
+
+    def _ipython_display_(self) -> None:
+        """With no kernel, JupyterLab shows an error for a widget and ignores its picture. So that is a second output."""
+        from IPython.display import publish_display_data
+
+        data, metadata = self._repr_mimebundle_()
+        png = data.pop("image/png", None)
+        publish_display_data(data, metadata)
+        if png and (history := self._history()):
+            html = f'<div class="{self.picture_class}">{pictures.notebook_html(World(history))}</div>'
+            publish_display_data({"text/html": html, "image/png": png})
 
     def _on_message(self, _: object, content: dict[str, Any], buffers: list[Any]) -> None:
         """Jupyter may call this on another thread."""

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Protocol
 
 from driftbloom.errors import BadInput
-from driftbloom.lab.hosts.driver import Driver
+from driftbloom.lab.hosts.driver import Driver, loop_on_a_thread
 from driftbloom.lab.session import Session, Setup
 from driftbloom.machine import within_container
 
@@ -32,9 +32,8 @@ class Tab:
     def __init__(self, setup: Setup) -> None:
         self.client: Client | None = None
         self.claimed = 0  # sites, which is more than it holds while it opens a larger world
-        self._loop = asyncio.new_event_loop()
+        self._loop = loop_on_a_thread()
         self._driver = Driver(Session(setup), self._loop)
-        threading.Thread(target=_serve, args=[self._loop], name="driftbloom tab", daemon=True).start()
 
     @property
     def session(self) -> Session:
@@ -62,11 +61,6 @@ class Tab:
     def _call(self, act: Callable[[], None]) -> None:
         with suppress(RuntimeError):  # it is closed already
             self._loop.call_soon_threadsafe(act)
-
-
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
-    loop.run_forever()
-    loop.close()
 
 
 class Tabs:

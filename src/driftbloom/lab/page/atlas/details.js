@@ -25,7 +25,7 @@ export function addressOf(sweep, run) {
 
 /** Returns the function that shows a cell. @param {Shell} shell @param {Connection} connection @param {(words: string) => void} showTrouble */
 export function startDetails({ ui, shadow }, connection, showTrouble) {
-  const loading = new Latest((words) => words && showTrouble(words));
+  const loading = new Latest((words) => words && connection.isOpen && showTrouble(words));
   const thumbnails = new Thumbnails(connection, "thumbnail");
 
   /** @param {string} place @param {Cell} cell @param {string[]} outcomes @param {Query} query that names the cell */
@@ -73,7 +73,7 @@ export function startDetails({ ui, shadow }, connection, showTrouble) {
   function card(sweep, { run, value, outcome, settings }, format) {
     const shown = value === null ? "–" : format(value);
     const title = `Open run ${run}: ${shown}, ${outcome}; ${settings}`;
-    const words = make("span", {}, make("b", {}, shown), make("small", {}, `#${run}`));
+    const words = make("span", {}, make("small", {}, `#${run}`), " ", make("b", {}, shown));
     return make(
       "a",
       { href: addressOf(sweep, run), title, ariaLabel: title },

@@ -143,14 +143,14 @@ export async function mountAtlas(root, transport) {
     const format = formatFor(most || 1);
     const heat = shown.view === "heat";
     cells = chart.cells.map((cell, index) => {
-      const value = cell.mean === null ? "" : `${format(cell.mean)}; `;
+      const value = cell.mean === null ? "" : `${format(cell.mean)} ${marginOf(cell, format)}; `;
       const ariaLabel = `${placeOf(chart.x, chart.y, index)}: ${value}${intervalOf(cell, format)}`;
       const link = make("a", { className: "cell", ariaLabel });
       if (cell.mean === null) Object.assign(link, { role: "link", ariaDisabled: "true" });
       else {
         link.href = addressOf(sweep.id, cell.first);
         if (heat) Object.assign(link.style, shade(most > least ? (cell.mean - least) / (most - least) : 0));
-        if (heat) link.append(make("b", {}, format(cell.mean)), make("small", {}, marginOf(cell, format)));
+        if (heat) link.append(make("b", {}, format(cell.mean)), " ", make("small", {}, marginOf(cell, format)));
         else link.append(thumbnails.add({ sweep: sweep.id, number: cell.first }));
       }
       return listen(link, index);
@@ -273,7 +273,7 @@ export async function mountAtlas(root, transport) {
     opened: () => (hasAtlas ? open() : showNone()),
     changed: ({ offline, catalogue }) => {
       if (catalogue) hasAtlas = catalogue.hasAtlas;
-      if (offline) charting.stop();
+      if (offline) for (const work of [charting, picturing]) work.stop();
       if (offline !== undefined) showTrouble(offline ?? "");
     },
   });
