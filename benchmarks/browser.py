@@ -79,8 +79,6 @@ def ask(page: Page | Locator, message: str, **fields: Any) -> Any:
 def new_page(browser: Browser, width: int = 1440, height: int = 900, **options: Any) -> Page:
     """In a browser profile of its own, which asks for reduced motion, so that a lab starts paused."""
     options = {"reduced_motion": "reduce", **options}
-    if browser.browser_type.name == "firefox":  # it emulates none of these, and takes a preference at its launch
-        options |= dict.fromkeys(("reduced_motion", "color_scheme", "forced_colors", "contrast"), "null")
     return browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
 
 

@@ -9,7 +9,8 @@ from benchmarks.site import serving
 from driftbloom import World
 from driftbloom.lab.hosts.browser.site import build
 from driftbloom.systems.registry import SYSTEMS
-from tests.lab.hosts import HOSTS, AddressHost, NotebookHost, SiteHost, launch_firefox
+from tests.lab.firefox import launch_firefox
+from tests.lab.hosts import HOSTS, AddressHost, NotebookHost, SiteHost
 from tests.lab.jupyter import jupyterlab
 from tests.lab.serving import PATIENCE, running
 

@@ -31,7 +31,9 @@ def launch_firefox(playwright, **preferences):
         stand_in.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-P", __file__, firefox])} "$@"\n')
         stand_in.chmod(0o755)
         preferences = {"ui.prefersReducedMotion": 1, **preferences}
-        with playwright.firefox.launch(channel="moz-firefox", executable_path=stand_in, firefox_user_prefs=preferences) as it:
+        with playwright.firefox.launch(
+            channel="moz-firefox", executable_path=stand_in, firefox_user_prefs=preferences
+        ) as it:
             yield it
 
 
@@ -51,7 +53,9 @@ async def relay(command):
         await target.close()
 
     async def join(playwright):
-        async with connect(line.removeprefix(LISTENING).strip() + playwright.request.path, proxy=None, **plain) as firefox:
+        async with connect(
+            line.removeprefix(LISTENING).strip() + playwright.request.path, proxy=None, **plain
+        ) as firefox:
             await asyncio.gather(carry(playwright, firefox, playwright), carry(firefox, playwright))
 
     plain = {"max_size": None, "ping_interval": None, "compression": None}

@@ -1,9 +1,6 @@
 """The hosts that the one suite of page tests runs against. Each gives paused labs on `foam`, as a first visit would."""
 
-import shutil
 from contextlib import contextmanager
-
-import pytest
 
 from benchmarks.browser import LAB, new_page
 from tests.lab.driver import Lab
@@ -27,13 +24,6 @@ MOUNT_AFRESH = """async ({ lab }) => {
   const { mount } = await import(new URL("../../../page/mount.js", document.querySelector("script[src]").src));
   await mount(document.body, lab.transport, lab.options);
 }"""
-
-
-def launch_firefox(playwright, **preferences):
-    """An ordinary Firefox, driven through WebDriver BiDi."""
-    path = shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("Firefox is not on the path.")
-    preferences = {"ui.prefersReducedMotion": 1, **preferences}
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=preferences)
 
 
 class AddressHost:

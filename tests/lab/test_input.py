@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from driftbloom import World
 from driftbloom.systems.look import VIOLET
 from tests.lab.driver import colours_of, find, rgb, stepped
-from tests.lab.hosts import AddressHost, launch_firefox
+from tests.lab.firefox import launch_firefox
+from tests.lab.hosts import AddressHost
 from tests.lab.serving import until
 
 

@@ -12,7 +12,7 @@ from driftbloom.lab.hosts.browser.site import build
 from driftbloom.lab.hosts.browser.trial import trial
 from driftbloom.systems.registry import presets
 from tests.lab.driver import Lab, stepped
-from tests.lab.hosts import launch_firefox
+from tests.lab.firefox import launch_firefox
 
 KEPT_FOR_OFFLINE = """async () => {
   const registration = await navigator.serviceWorker.ready;

@@ -3,7 +3,7 @@
  * recent edited world. `session/autosave.py` decides what is in them.
  */
 
-import { randomName } from "./dom.js";
+import { capitalised, randomName } from "./dom.js";
 import { Database, forget, recalled, remember } from "./storage.js";
 
 /** @import {Store} from "./store.js" */
@@ -12,6 +12,7 @@ import { Database, forget, recalled, remember } from "./storage.js";
 
 const FORMAT = 2; // of a header. Format 1 had no number, and no recent worlds.
 const WRITE_EVERY_MS = 250;
+const RETRY_MS = 1000;
 const MOST_TABS = 100;
 const MOST_RECENT = 40;
 
@@ -28,6 +29,7 @@ export class Autosave {
   #copied = new WeakSet();
   #resting = false;
   #timer = 0;
+  #failed = false; // the last write
   #warned = false;
 
   /** @param {Store} store @param {boolean} ownsTab whether the worlds come back after a reload @param {AbortSignal} signal */
@@ -123,7 +125,11 @@ export class Autosave {
     const writes = [];
     if (this.ownsTab) writes.push(this.database.write((stores) => putTab(stores, tab, values)));
     for (const world of worlds) writes.push(this.database.write((stores) => this.#putRecent(stores, world)));
-    if ((await Promise.all(writes)).every(Boolean) || this.#warned || !this.ownsTab) return;
+    const failedBefore = this.#failed;
+    this.#failed = !(await Promise.all(writes)).every(Boolean);
+    // Storage refuses everything for a moment while it is being cleared, so one failure says little.
+    if (this.#failed && !failedBefore) setTimeout(() => this.database.signal.aborted || this.#writeAll(), RETRY_MS);
+    if (!(this.#failed && failedBefore) || this.#warned || !this.ownsTab) return;
     this.#warned = true;
     this.store.update({ notice: { text: "This browser cannot store your world, so save it before you leave." } });
   }
@@ -152,7 +158,7 @@ export class Autosave {
       await this.database.write((stores) => {
         stores.headers.put({ ...header, format: FORMAT });
         for (const [slot, moment] of Object.entries(place?.edited ? place.moments : {})) {
-          const summary = { title: slot, detail: `generation ${moment[0]}` };
+          const summary = { title: slot.split("-").map(capitalised).join(" "), detail: `generation ${moment[0]}` };
           const [recipe, checkpoint] = [entries[`recipe ${slot}`], entries[`foothold ${slot}`]];
           const id = `${header.tab} ${slot}`;
           this.#putRecent(stores, { id, slot, moment, summary, recipe, checkpoint, used: header.used });

@@ -5,7 +5,7 @@ import { make, onClick, pngSource } from "./dom.js";
 /** @import {Lab} from "./mount.js" */
 
 /** @param {Lab} lab */
-async function showRecent({ ui, store, autosave, actions, rails }) {
+async function showRecent({ ui, autosave, actions, rails }) {
   const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
   const buttons = (await autosave.recent()).map(({ tab, used, summary }) => {
     const { title = "", detail = "", picture } = summary ?? {};
@@ -14,7 +14,7 @@ async function showRecent({ ui, store, autosave, actions, rails }) {
       rails.closeDrawers();
       actions.ask("reopen", { autosave: await autosave.database.entries(tab) });
     };
-    const name = make("b", {}, store.state.catalogue?.systems[title]?.title ?? title); // format 1 has a system's name
+    const name = make("b", {}, title);
     const words = make("span", {}, name, make("small", {}, detail), make("small", {}, when.format(used)));
     return make("button", { onclick }, picture ? make("img", { src: pngSource(picture), alt: "" }) : make("i"), words);
   });

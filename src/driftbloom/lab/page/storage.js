@@ -24,7 +24,7 @@ export function remember(key, value) {
  * @typedef {{headers: IDBObjectStore, entries: IDBObjectStore}} Stores
  */
 export class Database {
-  /** @type {Promise<IDBDatabase | null> | null} */
+  /** @type {Promise<IDBDatabase> | null} */
   #opened = null;
 
   /** @param {() => void} onCleared @param {AbortSignal} signal */
@@ -32,7 +32,14 @@ export class Database {
     this.onCleared = onCleared;
     this.signal = signal;
     // After the writes that unmounting starts.
-    signal.addEventListener("abort", () => setTimeout(async () => (await this.#opened)?.close()));
+    signal.addEventListener("abort", () =>
+      setTimeout(() =>
+        this.#opened?.then(
+          (it) => it.close(),
+          () => {},
+        ),
+      ),
+    );
   }
 
   /** Make changes, all or none. Returns whether they were made. @param {(stores: Stores) => void} change */
@@ -70,8 +77,13 @@ export class Database {
 
   /** @param {IDBTransactionMode} mode */
   async #transaction(mode) {
-    this.#opened ??= this.#open().catch(() => null);
-    return /** @type {IDBDatabase} */ (await this.#opened).transaction(["kept", "tabs"], mode);
+    this.#opened ??= this.#open();
+    try {
+      return (await this.#opened).transaction(["kept", "tabs"], mode);
+    } catch (error) {
+      this.#opened = null; // so that the next call tries afresh
+      throw error;
+    }
   }
 
   async #open() {

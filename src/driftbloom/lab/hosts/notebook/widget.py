@@ -76,7 +76,7 @@ class Lab(anywidget.AnyWidget):
         return data, metadata
 
     def _ipython_display_(self) -> None:
-        """With no kernel, JupyterLab shows an error for a widget and ignores its picture. So that is a second output."""
+        """With no kernel, JupyterLab shows a widget as an error, picture or not. So that is a second output."""
         from IPython.display import publish_display_data
 
         data, metadata = self._repr_mimebundle_()
