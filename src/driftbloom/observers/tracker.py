@@ -1,6 +1,7 @@
 """Identities that follow a world as it plays, seeks and is edited."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from time import perf_counter
 from typing import NamedTuple
 
@@ -48,10 +49,13 @@ class Tracker:
     def __init__(self, history: History, trail: int = 0) -> None:
         self.history = history
         self.trail = trail  # how many earlier generations `trails` has; it may be changed
-        self._kept = Checkpoints[Entries](history.checkpoints.budget)
         self._recent: dict[int, Checkpoint[Positions]] = {}
         self._cursor: Cursor | None = None
         self._revision = history.revision
+
+    @cached_property
+    def _kept(self) -> Checkpoints[Entries]:
+        return Checkpoints(self.history.checkpoints.budget)
 
     @property
     def is_current(self) -> bool:
