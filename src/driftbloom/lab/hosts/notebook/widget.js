@@ -5,6 +5,7 @@
 /** @type {Record<string, string>} The page's files by their paths. `widget.py` fills it. */
 const FILES = {};
 const PIECE = 2 ** 22; // bytes; Jupyter's server drops a connection that sends over 10 MB at once
+const LONGEST_SILENCE_MS = 10_000;
 const THEME_EVERY_MS = 300;
 const IMPORT = /^(import [^;]*? from )"(.+?)"/gm;
 
@@ -33,14 +34,20 @@ function widgetTransport(model) {
     file: async (name) => FILES[name],
     connect(listener, signal) {
       const view = listener.tab();
-      const say = (/** @type {string} */ kind, /** @type {ArrayBuffer[]} */ buffers = []) =>
+      let lastSaid = 0;
+      /** @param {string} kind @param {ArrayBuffer[]} buffers */
+      function say(kind, buffers = []) {
+        lastSaid = performance.now();
         model.send({ view, kind }, undefined, buffers);
+      }
       /** @param {{view: string, lost?: string, again?: boolean}} content @param {DataView<ArrayBuffer>[]} buffers */
       function hear(content, [frame] = []) {
         if (content.view !== view) return;
         if (content.lost) listener.lost(content.lost);
         else listener.received(frame.buffer.slice(frame.byteOffset, frame.byteOffset + frame.byteLength));
         if (content.again) say("join");
+        // The page answers no report of progress, and the kernel takes a long silence for a closed view.
+        else if (performance.now() - lastSaid > LONGEST_SILENCE_MS) say("piece");
       }
       const end = () => listener.lost("The kernel has ended. Run the cell again.");
       model.on("msg:custom", hear);
