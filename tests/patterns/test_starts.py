@@ -95,6 +95,7 @@ def test_a_name_is_never_followed_from_a_link_or_an_upload(folder, monkeypatch):
         ('field = "soup"\npattern = "o!"', 'the field is "soup"'),
         ('size = 19\npattern = "20o!"', "at least 20x1"),
         ('pattern = "gone.rle"', "Cannot read .*gone.rle"),
+        ('pattern = ""', "no pattern here"),
         ("pattern = 3", "pattern must be"),
         ('pattern = "x = 1, y = 1\\n3k!"', "In the scenario's pattern: Line 2"),
         ('pattern = "' + "ob" * 200 + '$o!"', "may have 0 MB"),

@@ -4,6 +4,7 @@ Only a `Path` is read from disk. Links, saved worlds and the page's messages hol
 make a lab read a file. Whoever reads a file of the user's own turns a name in it into a path, with `located`.
 """
 
+import re
 import reprlib
 from functools import lru_cache
 from os import PathLike
@@ -30,7 +31,7 @@ def located(table: Any, folder: Path) -> Any:
 
 def _is_name(given: object) -> bool:
     """Text of one line is a name, unless it ends as RLE does."""
-    return isinstance(given, str) and "\n" not in given and "\0" not in given and not given.rstrip().endswith("!")
+    return isinstance(given, str) and bool(re.fullmatch(r"[^\n\0]*[^\s!\0]", given.rstrip(" \t")))
 
 
 def starting_pattern(system: System, given: object) -> Pattern:

@@ -10,7 +10,7 @@ const newState = () => ({
   busy: /** @type {Busy | null} */ (null),
   system: "",
   settings: /** @type {Record<string, Value>} */ ({}),
-  startPattern: /** @type {Uint8Array | null} */ (null),
+  startPattern: /** @type {string | null} */ (null), // the scenario's, as RLE
   notes: /** @type {Record<string, string>} */ ({}),
   preset: /** @type {string | null} */ (null),
   revision: 0,

@@ -13,7 +13,6 @@ from driftbloom.files import links
 from driftbloom.lab.session.messages import Name, Query
 from driftbloom.lab.session.setup import Setup
 from driftbloom.lab.session.thumbnails import end_state
-from driftbloom.patterns import parse_pattern
 from driftbloom.progress import Task
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
@@ -27,13 +26,12 @@ WIDE = 32  # whole numbers with a longer range than this double and halve instea
 class AboutScenario(Query, abstract=True):
     system: Name
     settings: dict[Name, Any]
-    pattern: bytes | None = None  # as RLE, for the settings whose field is that
+    pattern: str | None = None  # as RLE, for the settings whose field is that
     steps: Annotated[int, Field(ge=1, le=LONGEST_PREVIEW)]
 
     @property
     def scenario(self) -> Scenario:
-        patterned = self.settings.get("field") == "pattern"
-        start = {"pattern": parse_pattern(self.pattern)} if self.pattern and patterned else {}
+        start = {"pattern": self.pattern} if self.pattern and self.settings.get("field") == "pattern" else {}
         return Scenario.from_mapping({"system": self.system}).changed(self.settings | start)
 
 

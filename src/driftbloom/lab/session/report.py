@@ -79,7 +79,7 @@ class Report:
         state: dict[str, Any] = {"playing": player.playing, "until": player.until, "speed": player.rate}
         if self._is_new("settings", scenario := world.scenario):
             state |= {"settings": scenario.settings, "notes": scenario.rules.notes(), "preset": preset_like(scenario)}
-            state["startPattern"] = scenario.pattern and pattern_text(scenario.pattern).encode()
+            state["startPattern"] = scenario.pattern and pattern_text(scenario.pattern)
         if self._is_new("picture", (workspace.revision, world.generation, player.before is None)):
             before = None if player.before is None else sparse(player.before)
             codes = sparse(world.picture())
