@@ -1,7 +1,6 @@
 """The operators and functions of lanes, as LLVM vectors. Kernels import them from `lanes.py`."""
 
 import operator
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -10,12 +9,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from driftbloom.compiler import WEBASSEMBLY
 from driftbloom.compiler.flat import address, declare
 
 type Operation = Callable[..., Any]
 
-FOR_WEBASSEMBLY = "DRIFTBLOOM_WEBASSEMBLY"  # in the environment of the process that compiles for it
-WEBASSEMBLY = FOR_WEBASSEMBLY in os.environ
 LATE = "late."  # before the name of one of LLVM's functions, until `webassembly.py` has had the code optimised
 REGISTER = 16  # bytes, in WebAssembly
 

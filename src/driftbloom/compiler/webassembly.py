@@ -20,9 +20,10 @@ import llvmlite
 import llvmlite.binding as llvm
 import numba
 
+from driftbloom.compiler import FOR_WEBASSEMBLY
 from driftbloom.compiler.extension import INITIALISER, extension
 from driftbloom.compiler.native import ENTRIES, OPTIONS, Entry, compiling
-from driftbloom.compiler.vectors import FOR_WEBASSEMBLY, LATE
+from driftbloom.compiler.vectors import LATE
 from driftbloom.errors import BadInput
 
 TRIPLE = "wasm32-unknown-emscripten"

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from driftbloom.compiler import WEBASSEMBLY
 from driftbloom.compiler.lanes import (
     Lanes,
     bits,
@@ -25,7 +26,8 @@ from driftbloom.systems.bloom.planes import BLOCK, Grid, load
 CROWD = 6  # from this many organisms in a block, the convolution costs less than looking each one up
 N, NE, E, SE, S, SW, W, NW = (1 << heading for heading in range(8))
 SLOPE, SLANT = round(65536 * TAN_SIXTEENTH), round(65536 * ROOT_HALF)
-_load_octet, _load_sums = loader(OCTET), loader(4)
+PART = BLOCK // 2 if WEBASSEMBLY else BLOCK  # convolved at once: a whole block's sums outgrow a browser's registers
+_load_octet, _load_sums, _load_part = loader(OCTET), loader(4), loader(PART)
 
 
 @kernel
@@ -35,16 +37,20 @@ def steer(grid: Grid, heading: Array, exact: Exact, rough: Rough, plan: Plan, sc
         block = scratch.inhabited[index]
         steered = load(heading, block) & load(scratch.inside, block)
         unsure = bits(steered != 0)
+        store(plan.steered, block, steered)
         if popcount(unsure) >= CROWD:
             # A block needs the columns from half a block before it to half a block after, and shares the first half.
             fresh = block != convolved + BLOCK or slide + BLOCK > SLIDE
             slide = 0 if fresh else slide + BLOCK
-            for half in range(0 if fresh else BLOCK, WINDOW, BLOCK):
-                _sum_columns(grid, heading, rough, block - BLOCK // 2 + half, slide + half)
-            convolved = block
-            steered, in_doubt = _steer_roughly(rough, steered, slide + BLOCK // 2)
-            unsure &= bits(in_doubt)
-        store(plan.steered, block, steered)
+            for part in range(0 if fresh else BLOCK, WINDOW, PART):
+                _sum_columns(grid, heading, rough, block - BLOCK // 2 + part, slide + part)
+            convolved, in_doubt = block, 0
+            for part in range(0, BLOCK, PART):
+                old = _load_part(plan.steered, block + part)
+                new, near_a_tie = _steer_roughly(rough, old, slide + BLOCK // 2 + part)
+                store(plan.steered, block + part, new)
+                in_doubt |= bits(near_a_tie) << part
+            unsure &= in_doubt
         while unsure:
             exact.doubts[doubts] = block + lowest_bit(unsure)
             doubts += 1
@@ -77,15 +83,15 @@ def _steer_exactly(heading: Array, exact: Exact, doubts: int, steered: Array) ->
 
 @inline
 def _sum_columns(grid: Grid, heading: Array, rough: Rough, start: int, slide: int) -> None:
-    """For each dx, what the column through each of 64 sites gives to an organism dx to its west.
+    """For each dx, what the column through each of a part's sites gives to an organism dx to its west.
 
     W and Ty are even in dy and Tx is odd, so rows at +dy and -dy are folded together first.
     """
     rows, taps = rough.rows, rough.taps
-    middle = convert(minimum(load(heading, start), 1), np.int16)
+    middle = convert(minimum(_load_part(heading, start), 1), np.int16)
     for dy in range(1, len(rough.reach)):
-        below = convert(minimum(load(heading, start + dy * grid.pitch), 1), np.int16)
-        above = convert(minimum(load(heading, start - dy * grid.pitch), 1), np.int16)
+        below = convert(minimum(_load_part(heading, start + dy * grid.pitch), 1), np.int16)
+        above = convert(minimum(_load_part(heading, start - dy * grid.pitch), 1), np.int16)
         store(rows, 2 * dy * BLOCK, below + above)
         store(rows, (2 * dy + 1) * BLOCK, below - above)
     tap = 0
@@ -93,9 +99,9 @@ def _sum_columns(grid: Grid, heading: Array, rough: Rough, start: int, slide: in
         weight, x, y = middle * taps[tap], middle & 0, middle * taps[tap + 2]
         for dy in range(1, rough.reach[dx] + 1):
             tap += 3
-            both = load(rows, 2 * dy * BLOCK)
+            both = _load_part(rows, 2 * dy * BLOCK)
             weight += both * taps[tap]
-            x += load(rows, (2 * dy + 1) * BLOCK) * taps[tap + 1]
+            x += _load_part(rows, (2 * dy + 1) * BLOCK) * taps[tap + 1]
             y += both * taps[tap + 2]
         tap += 3
         # Each line's window slides into the part that the next line has finished with.
@@ -115,12 +121,12 @@ def _scaled(value: Lanes, factor: int) -> Lanes:
 def _steer_roughly(rough: Rough, old: Lanes, at: int) -> tuple[Lanes, Lanes]:
     """New headings, and a mask of those too near a tie to trust."""
     columns = rough.columns
-    weight, x, y = load(columns, at), load(columns, at + WINDOW), load(columns, at + 2 * WINDOW)
+    weight, x, y = _load_part(columns, at), _load_part(columns, at + WINDOW), _load_part(columns, at + 2 * WINDOW)
     for dx in range(1, len(rough.reach)):  # W and Tx are even in dx, and Ty is odd
         east, west = at + 3 * dx * WINDOW + dx, at + 3 * dx * WINDOW - dx
-        weight += load(columns, east) + load(columns, west)
-        x += load(columns, east + WINDOW) + load(columns, west + WINDOW)
-        y += load(columns, east + 2 * WINDOW) - load(columns, west + 2 * WINDOW)
+        weight += _load_part(columns, east) + _load_part(columns, west)
+        x += _load_part(columns, east + WINDOW) + _load_part(columns, west + WINDOW)
+        y += _load_part(columns, east + 2 * WINDOW) - _load_part(columns, west + 2 * WINDOW)
     weight = convert(weight, np.uint16)
 
     # max(1, W) v = ((1 - strength) W + max(0, 1 - W)) h + strength T
