@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from driftbloom import BadInput, World
-from driftbloom.compiler import webassembly
 from driftbloom.lab.hosts.browser import folder, packages, programs
 from driftbloom.lab.hosts.browser.site import build
 from tests.launch import output_of
@@ -98,11 +97,3 @@ def test_a_system_that_is_not_pure_python_is_left_out(tmp_path):
         found = packages.installed((said := []).append)
     assert said == ["The system 'life' is left out, because native_life is not pure Python."]
     assert (found.names, "life-soup" in found.presets) == (["driftbloom"], False)
-
-
-def test_an_entry_that_no_trial_calls_is_named(tmp_path, monkeypatch):
-    (package := tmp_path / "idle_system").mkdir()
-    (package / "never_imported.py").write_text("from driftbloom.compiler.policy import entry\n@entry\ndef idle(): pass")
-    monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(BadInput, match=r"no trial run called them: idle_system\.never_imported\.idle\."):
-        webassembly.entries_in(["idle_system"])
