@@ -166,10 +166,18 @@ class Tracker:
         trails = np.full((self.trail + 1, len(living.id), 2), -1, np.int16)
         trails[0, :, 0], trails[0, :, 1] = living.x, living.y
         for ago in range(1, min(self.trail, present) + 1):
-            then = self._recent[present - ago].snapshot
-            rows = then.id.searchsorted(living.id[: living.born.searchsorted(present - ago, "right")])
-            trails[ago, : len(rows), 0], trails[ago, : len(rows), 1] = then.x.take(rows), then.y.take(rows)
+            x, y = self.places(ago)
+            trails[ago, : len(x), 0], trails[ago, : len(x), 1] = x, y
         return trails
+
+    def places(self, ago: int) -> tuple[Array, Array]:
+        """The x and y, 1 to `trail` generations ago, of those of the living who were born by then. They come first."""
+        living, generation = self.register.living, self.register.generation - ago
+        if generation < 0:
+            return living.x[:0], living.y[:0]
+        then = self._recent[generation].snapshot
+        rows = then.id.searchsorted(living.id[: living.born.searchsorted(generation, "right")])
+        return then.x.take(rows), then.y.take(rows)
 
     def descendants(self, identity: int) -> Array:
         """A mask of the living who descend from a living organism, in order of id."""

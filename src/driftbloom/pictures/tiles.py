@@ -59,7 +59,8 @@ def tiles_for(swatches: tuple[Swatch, ...], style: Style) -> Tiles:
 
 
 def _tile(swatch: Swatch, style: Style) -> Array:
-    tile = np.full((style.cell, style.cell, 3), rgb(PLAIN if style.plain and swatch.alive else swatch.colour), float)
+    plain = PLAIN if swatch.alive else swatch.plain or swatch.colour
+    tile = np.full((style.cell, style.cell, 3), rgb(plain if style.plain else swatch.colour), float)
     if style.arrows and swatch.heading is not None:
         turn = cmath.rect(1, swatch.heading * cmath.pi / 4)
         tile += (rgb(STAGE) - tile) * _stroked([[point * turn for point in line] for line in ARROW], style.cell)

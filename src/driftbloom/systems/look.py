@@ -33,6 +33,7 @@ class Swatch:
     alive: bool = False
     heading: int | None = None  # of its arrow
     mark: Symbol | None = None  # an optional lifecycle mark
+    plain: str | None = None  # a trail's colour, with colour off
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ class System:
     look: Look
     engine: str  # as "module:Class", so that kernels load only for the system in use
     birth_text: str = "Born at {site}."  # in the life story of one who has no parent
+    has_parents: bool = False  # whether a newborn can have one, so that there are families
 
     def new_engine(self, layout: Layout, rules: Rules) -> Engine:
         engine: Engine = pkgutil.resolve_name(self.engine)(self, layout, rules)

@@ -14,7 +14,7 @@ class AntRules(Rules):
 class Ants(PlainSystem):
     name, title, default_preset = "ants", "Ants", "ant-hill"
     traits = (Heading("heading"), Trait("load", low=0, high=3), Coordinate("nest_x"), Coordinate("nest_y"))
-    rules, moves = AntRules, True
+    rules, moves, parents = AntRules, True, True
 
     def step(self, arrays, rules, lattice):
         """Ants walk on, and die when they meet. Some leave a child behind."""

@@ -6,6 +6,7 @@ import { swatchTile } from "./tiles.js";
 /** @import {Camera} from "./camera.js" */
 /** @import {Store} from "./store.js" */
 /** @import {Picture} from "./types.js" */
+/** @typedef {{tiles: Uint32Array, drawn: Uint8Array, draw: (code: number) => void}} Atlas */
 
 const FADE_MS = 160;
 
@@ -48,7 +49,7 @@ export class Sheet {
 
 export class Cells {
   sheet = new Sheet();
-  /** @type {Map<string, Uint32Array>} */
+  /** @type {Map<string, Atlas>} */
   atlases = new Map();
   /** @type {{view: string, time: number, colours: Float32Array} | null} */
   afterglow = null;
@@ -66,10 +67,10 @@ export class Cells {
     const marked = state.marks && system.look.marks.length > 0;
     if (!before) this.afterglow = null;
     if (!before && camera.cell >= 2 && (large || marked)) {
-      this.drawTiles(context, camera, picture, this.atlas(camera.cell, large && state.arrows, marked));
+      this.drawTiles(context, camera, picture, this.atlas(picture, camera.cell, large && state.arrows, marked));
       return;
     }
-    const palette = this.atlas(1, false, marked && !before);
+    const palette = this.atlas(picture, 1, false, marked && !before).tiles;
     const { left, top, every, width, height, pixels } = this.sheet.cover(camera);
     const { codes } = picture;
     const [even, odd] = before && state.generation % 2 ? [before, codes] : [codes, before];
@@ -85,17 +86,18 @@ export class Cells {
     this.sheet.stretch(context, camera);
   }
 
-  /** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {Picture} picture @param {Uint32Array} atlas */
-  drawTiles(context, camera, { codes, width }, atlas) {
+  /** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {Picture} picture @param {Atlas} atlas */
+  drawTiles(context, camera, { codes, width }, { tiles, drawn, draw }) {
     const { cell } = camera;
     const { left, top, right, bottom } = camera.region;
     const pixels = this.sheet.pixels((right - left) * cell, (bottom - top) * cell);
     let to = 0;
     for (let y = top; y < bottom; y++) {
+      for (const code of codes.subarray(y * width + left, y * width + right)) if (!drawn[code]) draw(code);
       for (let line = 0; line < cell; line++) {
         for (let at = y * width + left, end = y * width + right; at < end; at++) {
           let from = (codes[at] * cell + line) * cell;
-          for (const last = from + cell; from < last; from++) pixels[to++] = atlas[from];
+          for (const last = from + cell; from < last; from++) pixels[to++] = tiles[from];
         }
       }
     }
@@ -119,23 +121,32 @@ export class Cells {
     }
   }
 
-  /** The pixels of every code's tile, one after another. @param {number} side @param {boolean} arrows @param {boolean} marks */
-  atlas(side, arrows, marks) {
-    const { state, system, catalogue } = this.store;
-    const key = String([state.system, state.colourOff, side, arrows, marks]);
+  /**
+   * The pixels of every code's tile, one after another. A palette may have hundreds, so each is drawn when first needed.
+   * @param {Picture} picture @param {number} side @param {boolean} arrows @param {boolean} marks @returns {Atlas}
+   */
+  atlas({ palette }, side, arrows, marks) {
+    const { state, catalogue } = this.store;
+    const { colourOff } = state;
+    const key = String([palette, colourOff, side, arrows, marks]);
     let atlas = this.atlases.get(key);
     if (atlas) return atlas;
-    const { swatches } = system.look;
-    atlas = new Uint32Array(swatches.length * side * side);
-    for (const [code, swatch] of swatches.entries()) {
+    const { swatches } = state.palettes[palette];
+    const [tiles, drawn] = [new Uint32Array(swatches.length * side * side), new Uint8Array(swatches.length)];
+    const draw = (/** @type {number} */ code) => {
+      const swatch = swatches[code];
+      const plain = swatch.alive ? catalogue.plain : (swatch.plain ?? swatch.colour);
       const shown = {
         ...swatch,
-        colour: state.colourOff && swatch.alive ? catalogue.plain : swatch.colour,
-        heading: arrows && !state.colourOff ? swatch.heading : null,
-        mark: marks && !state.colourOff ? swatch.mark : null,
+        colour: colourOff ? plain : swatch.colour,
+        heading: arrows && !colourOff ? swatch.heading : null,
+        mark: marks && !colourOff ? swatch.mark : null,
       };
-      atlas.set(new Uint32Array(swatchTile(shown, side, catalogue.stage).data.buffer), code * side * side);
-    }
+      tiles.set(new Uint32Array(swatchTile(shown, side, catalogue.stage).data.buffer), code * side * side);
+      drawn[code] = 1;
+    };
+    if (side === 1) for (const code of swatches.keys()) draw(code);
+    atlas = { tiles, drawn, draw };
     if (this.atlases.size > 8) this.atlases.clear();
     this.atlases.set(key, atlas);
     return atlas;

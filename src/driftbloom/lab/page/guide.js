@@ -9,13 +9,23 @@ import { canvasOf, swatchTile } from "./tiles.js";
 
 const KEY_SIDE = 28;
 
-/** One line of a legend. A colour that stands for a single heading shows its arrow. @param {Store} store @param {Mark} mark */
-export function legendItem({ system, catalogue: { stage } }, mark) {
-  const alike = system.look.swatches.filter((swatch) => swatch.colour === mark.colour);
+/** One line of a legend, for marks that have one label. @param {Store} store @param {Mark[]} marks */
+export function legendItem(store, ...marks) {
+  return make(
+    "li",
+    { className: marks.length > 1 ? "many" : "" },
+    ...marks.map((mark) => keyTo(store, mark)),
+    marks[0].label,
+  );
+}
+
+/** A colour that stands for a single heading shows its arrow. @param {Store} store @param {Mark} mark */
+function keyTo({ palette, catalogue: { stage } }, mark) {
+  const alike = palette.swatches.filter((swatch) => swatch.colour === mark.colour);
   const heading = new Set(alike.map((swatch) => swatch.heading)).size === 1 ? alike[0].heading : null;
   const look =
     mark.shape === "fill" ? { colour: mark.colour, heading, mark: null } : { colour: stage, heading: null, mark };
-  return make("li", {}, canvasOf(swatchTile({ alive: true, ...look }, KEY_SIDE, stage)), mark.label);
+  return canvasOf(swatchTile({ alive: true, ...look }, KEY_SIDE, stage));
 }
 
 /** @param {string} title @param {Node[]} children */
@@ -31,16 +41,23 @@ function glossary(entries) {
 
 /** @param {Lab} lab */
 export function startGuide({ ui, store, state }) {
-  const legend = (/** @type {Mark[]} */ marks) =>
-    make("ul", { className: "legend" }, ...marks.map((mark) => legendItem(store, mark)));
+  const legend = (/** @type {Mark[]} */ marks) => {
+    const labels = [...new Set(marks.map(({ label }) => label))];
+    const lines = labels.map((label) => legendItem(store, ...marks.filter((mark) => mark.label === label)));
+    return make("ul", { className: "legend" }, ...lines);
+  };
+  let shown = "";
 
-  store.watch(["system", "preset", "colourOff"], () => {
+  store.watch(["picture", "preset", "colourOff"], () => {
+    const wanted = String([state.picture?.palette, state.preset, state.colourOff]);
+    if (!state.picture || wanted === shown) return;
+    shown = wanted;
     const { title, look, presets } = store.system;
     const preset = presets.find(({ name }) => name === state.preset);
     /** @type {Mark[]} */
     const colours = state.colourOff
       ? [{ shape: "fill", colour: store.catalogue.plain, label: "Occupied" }]
-      : look.legend;
+      : store.palette.legend;
     const hint = make("p", { className: "help" }, "Select any site to learn why it lives, moves or dies.");
     ui.guide.replaceChildren(
       make("div", {}, make("h2", { className: "title" }, title), hint),

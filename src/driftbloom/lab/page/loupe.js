@@ -43,7 +43,7 @@ export function startLoupe({ ui, store, state, actions, stage }) {
     );
     const sites = places.map((place) => siteAt(explanation.site, place));
     const codes = Uint8Array.from(sites, (site) => (site ? picture.codes[site[1] * picture.width + site[0]] : 0));
-    cells.draw(context, camera, { width: SIDE, height: SIDE, codes, before: null });
+    cells.draw(context, camera, { width: SIDE, height: SIDE, codes, before: null, palette: picture.palette });
     for (const [at, place] of places.entries())
       if (!sites[at]) context.clearRect(...camera.cornerOf(...place), cell, cell);
     const [x, y] = explanation.site;
@@ -53,7 +53,7 @@ export function startLoupe({ ui, store, state, actions, stage }) {
     overlays.frame([REACH, REACH]);
   }
 
-  store.watch(["explanation", "colourOff", "arrows", "marks"], draw);
+  store.watch(["explanation", "picture", "colourOff", "arrows", "marks"], draw);
   canvas.addEventListener("click", ({ offsetX, offsetY }) => {
     const place = camera.siteAt(offsetX * devicePixelRatio, offsetY * devicePixelRatio);
     const site = state.explanation && siteAt(state.explanation.site, place);

@@ -4,6 +4,7 @@ import { Actions } from "./actions.js";
 import { Autosave } from "./autosave.js";
 import { Boxing } from "./boxing.js";
 import { Clipboard } from "./clipboard.js";
+import { startColours } from "./colours.js";
 import { Connection } from "./connection.js";
 import { startControls } from "./controls.js";
 import { startFocus } from "./focus.js";
@@ -40,7 +41,7 @@ const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "phone"];
 const GREET_AGAIN_MS = 3000;
 const PARTS = [
   ...[startLoupe, startGestures, startTools, startControls, startView, startTime, startTelemetry, startGuide],
-  ...[startInspector, startKeys, startFocus, startOpening, startSaving, startRecent, startNearby],
+  ...[startInspector, startKeys, startFocus, startOpening, startSaving, startRecent, startNearby, startColours],
 ];
 
 /** @param {HTMLElement} root it is filled, so it needs a height @param {Transport} transport @param {Options} options */

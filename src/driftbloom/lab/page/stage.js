@@ -91,7 +91,7 @@ export class Stage {
     context.strokeStyle = BORDER;
     context.lineWidth = 1;
     context.strokeRect(x - 1.5, y - 1.5, picture.width * camera.cell + 3, picture.height * camera.cell + 3);
-    const isAlive = (/** @type {number} */ code) => this.store.system.look.swatches[code].alive;
+    const isAlive = (/** @type {number} */ code) => this.store.palette.swatches[code].alive;
     withPattern(picture, pattern, state.corner, isAlive, () => this.cells.draw(context, camera, picture));
     if (pattern) {
       if (pattern.sites) overlays.sites(pattern.sites, PREVIEW, state.corner, period);

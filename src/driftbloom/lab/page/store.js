@@ -1,6 +1,6 @@
 /** All that one page knows, and who wants to hear when a part of it changes. */
 
-/** @import {Box, Busy, Catalogue, Explanation, Life, Notice, Pattern, Picture, Site, Value} from "./types.js" */
+/** @import {Box, Busy, Catalogue, Explanation, Life, Notice, Palette, Pattern, Picture, Site, Value} from "./types.js" */
 
 const CALM_MS = 100;
 
@@ -21,6 +21,9 @@ const newState = () => ({
   end: 0,
   counts: /** @type {Record<string, number>} */ ({}),
   picture: /** @type {Picture | null} */ (null),
+  palettes: /** @type {Record<string, Palette>} */ ({}),
+  colouring: { by: /** @type {string | null} */ (null), trails: 0 },
+  catchingUp: /** @type {number | null} */ (null), // the share done, while the colors are long in coming
   fingerprint: /** @type {string | null} */ (null),
   playing: false,
   until: /** @type {string | null} */ (null),
@@ -82,6 +85,11 @@ export class Store {
   /** It arrives before any world, so whatever reacts to a world may use it. */
   get catalogue() {
     return /** @type {Catalogue} */ (this.state.catalogue);
+  }
+
+  /** Of the picture on show. */
+  get palette() {
+    return this.state.palettes[/** @type {Picture} */ (this.state.picture).palette];
   }
 
   get system() {

@@ -5,20 +5,20 @@
  * @typedef {[x: number, y: number, width: number, height: number]} Box
  * @typedef {number | string | boolean} Value
  * @typedef {{shape: "fill" | "outline" | "dashes" | "ringed dashes" | "cross", colour: string, label: string}} Mark
- * @typedef {{colour: string, alive: boolean, heading: number | null, mark: Mark | null}} Swatch
- * @typedef {{swatches: Swatch[], legend: Mark[], marks: Mark[], overlays: Mark[], explore: string,
- *   phases: [string, string][]}} Look
+ * @typedef {{colour: string, alive: boolean, heading: number | null, mark: Mark | null, plain?: string | null}} Swatch
+ * @typedef {{swatches: Swatch[], legend: Mark[]}} Palette
+ * @typedef {{marks: Mark[], overlays: Mark[], explore: string, phases: [string, string][]}} Look
  * @typedef {{type: string, title: string, description: string, enum?: string[], minimum?: number,
  *   maximum?: number}} Schema
  * @typedef {{title: string, look: Look, rules: Record<string, Schema>, counts: Record<string, string>,
  *   births: string[], deaths: string[], hasHeadings: boolean, stops: Record<string, string>,
- *   presets: {name: string, description: string}[]}} System
+ *   colourings: [string | null, string][], hasTrails: boolean, presets: {name: string, description: string}[]}} System
  * @typedef {{systems: Record<string, System>, layout: Record<string, Schema>, headings: string[], stage: string,
  *   plain: string, largestFile: number, formats: string[], hasAtlas: boolean,
  *   exhibits: {name: string, description: string, picture: Uint8Array}[]}} Catalogue
  *
- * @typedef {{width: number, height: number, codes: Uint8Array, before: Uint8Array | null}} Picture
- *   `before` is the Step before, sent while play would strobe.
+ * @typedef {{width: number, height: number, codes: Uint8Array, before: Uint8Array | null, palette: string}} Picture
+ *   `before` is the Step before, sent while play would strobe. `palette` names one of `state.palettes`.
  * @typedef {{rows: number[], stride: number, bits: Uint8Array}} SiteSet
  *   One bit for each site of the rows that have any, `stride` bytes to a row.
  * @typedef {{title: string, facts: [string, string][], table: string[][]}} Section

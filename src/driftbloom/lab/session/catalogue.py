@@ -9,6 +9,7 @@ from driftbloom.lab.session.wire import LARGEST_FILE
 from driftbloom.lattice.geometry import HEADINGS
 from driftbloom.lattice.settings import Layout
 from driftbloom.pictures import rendering
+from driftbloom.pictures.palettes import COLOURINGS, colourings
 from driftbloom.runs.lookout import stops
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.explanation import plain
@@ -34,7 +35,9 @@ def catalogue(setup: Setup) -> dict[str, Any]:
 def _described(system: System) -> dict[str, Any]:
     return {
         "title": system.title,
-        "look": {**plain(system.look), "marks": plain(system.look.marks)},
+        "look": {name: plain(getattr(system.look, name)) for name in ("marks", "overlays", "explore", "phases")},
+        "colourings": _colourings(system),
+        "hasTrails": bool(system.moves),
         "rules": system.rules.model_json_schema()["properties"],
         "counts": system.counts,
         "births": system.births,
@@ -45,6 +48,13 @@ def _described(system: System) -> dict[str, Any]:
             {"name": it.name, "description": it.description} for it in presets().values() if it.system is system
         ],
     }
+
+
+def _colourings(system: System) -> list[tuple[str | None, str]]:
+    """Each with its title, the system's own first. One that is the same as that gives it its title."""
+    own, names = [it.label for it in system.look.legend], colourings(system)
+    same = next((name for name in names if list(COLOURINGS[name].labels) == own), "usual")
+    return [(None, same.title()), *((name, name.title()) for name in names if name != same)]
 
 
 def preset_like(scenario: Scenario) -> str | None:

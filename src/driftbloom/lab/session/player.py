@@ -4,6 +4,7 @@ from time import perf_counter
 
 from driftbloom.lab.session.jobs import SLICE_SECONDS
 from driftbloom.lab.session.selection import Selection
+from driftbloom.lab.session.slots import Slot
 from driftbloom.lattice.geometry import Array
 from driftbloom.runs.lookout import Halt, Lookout
 from driftbloom.world import World
@@ -47,10 +48,10 @@ class Player:
         """Seconds until the next slice, or None when paused."""
         return max(0.0, self._due - perf_counter()) if self.lookout else None
 
-    def advance(self, world: World, selection: Selection) -> Halt | None:
+    def advance(self, slot: Slot, selection: Selection) -> Halt | None:
         """Play one slice. If that ends a "Run until", pause and say why."""
         assert self.lookout
-        lookout, began = self.lookout, perf_counter()
+        world, lookout, began = slot.world, self.lookout, perf_counter()
         rate = None if lookout.until else self.rate
         steps = self._most_steps
         if rate:
@@ -60,8 +61,10 @@ class Player:
 
         if self._strobing:
             self._step(world, lookout, steps - 1, selection)
-            self.before = world.picture().copy()
+            slot.colours.keep_up()
+            self.before = slot.colours.painter.picture().copy()
         self._step(world, lookout, 1 if self._strobing else steps, selection)
+        slot.colours.keep_up()
         slow = rate is not None and rate < SLOWEST_STROBE
         self._strobing = not slow and _turnover(world) > (CALM if self._strobing else STROBING)
         if not self._strobing:

@@ -13,7 +13,8 @@ from driftbloom.lab.session.previews import preview
 from driftbloom.lab.session.selection import swatch_at
 from driftbloom.lab.session.wire import site_set, sparse
 from driftbloom.lab.session.workspace import Workspace
-from driftbloom.lattice.geometry import Site
+from driftbloom.lattice.geometry import Array, Site
+from driftbloom.pictures.painter import Painter
 from driftbloom.runs.fingerprint import fingerprinting
 from driftbloom.runs.lives import Life
 from driftbloom.runs.recipe import Recipe
@@ -31,6 +32,7 @@ class Report:
         self._workspace, self._autosaver = workspace, Autosaver(workspace)
         self._told: dict[str, Any] = {}
         self._about: dict[str, object] = {}  # what each costly part was last made from
+        self._palettes: dict[str, Any] = {}  # those of all pictures so far, by name
         self._fingerprinting: Job | None = None
         self._fingerprint: str | None = None
 
@@ -54,6 +56,7 @@ class Report:
         if not workspace.started:
             return {}
         state = {**self._timeline(), **self._moment(), **self._inspection(), "fingerprint": self._fingerprinted()}
+        state = {"palettes": self._palettes, **state}
         changes = {key: value for key, value in state.items() if key not in self._told or self._told[key] != value}
         self._told.update(changes)
         if selection.follow_ended and not workspace.notice:
@@ -61,6 +64,16 @@ class Report:
         if workspace.notice:
             changes["notice"], workspace.notice, selection.follow_ended = workspace.notice, None, None
         return changes | self._autosaver.changes()
+
+    def picture(self, painter: Painter, before: Array | None = None) -> dict[str, Any]:
+        """A picture for the next frame, which will also bring its palette."""
+        codes, palette = painter.picture(), painter.palette
+        if palette.name not in self._palettes:
+            described = {"swatches": plain(palette.swatches), "legend": plain(palette.legend)}
+            self._palettes = {**self._palettes, palette.name: described}
+        size = {"width": codes.shape[1], "height": codes.shape[0]}
+        earlier = None if before is None else sparse(before)
+        return {**size, "codes": sparse(codes), "before": earlier, "palette": palette.name}
 
     def _is_new(self, part: str, source: object) -> bool:
         new = part not in self._about or self._about[part] != source
@@ -80,10 +93,12 @@ class Report:
         if self._is_new("settings", scenario := world.scenario):
             state |= {"settings": scenario.settings, "notes": scenario.rules.notes(), "preset": preset_like(scenario)}
             state["startPattern"] = scenario.pattern and pattern_text(scenario.pattern)
-        if self._is_new("picture", (workspace.revision, world.generation, player.before is None)):
-            before = None if player.before is None else sparse(player.before)
-            codes = sparse(world.picture())
-            state["picture"] = {"width": world.width, "height": world.height, "codes": codes, "before": before}
+        colours, painter = workspace.slot.colours, workspace.slot.colours.shown
+        drawn = painter.palette, painter.trails, player.before is None
+        if self._is_new("picture", (workspace.revision, world.generation, drawn)):
+            state["picture"] = self.picture(painter, player.before)
+        state["colouring"] = {"by": colours.painter.colour, "trails": colours.painter.trails}
+        state["catchingUp"] = colours.progress
         return state | {"generation": world.generation, "end": world.end, "counts": world.counts}
 
     def _inspection(self) -> dict[str, Any]:

@@ -38,6 +38,7 @@ class Session:
         self.greeted = False  # a page has been given its world
         self._commands: deque[Job] = deque()
         self._queries: deque[Job] = deque()
+        self._catching_up = False  # the last slice left colours behind their world
         self._left_at: object = None  # where the last slice left a shared world
 
     def connect(self) -> list[bytes]:
@@ -71,6 +72,8 @@ class Session:
             return 0.0
         if not page:
             return None
+        if self._catching_up:
+            return 0.0
         frame = page.pacing.wait(bool(page.replies)) if page.replies or page.stale else None
         waits = (player.wait(), frame, page.report.wait(), WATCH_SECONDS if self.setup.shared else None)
         return min((wait for wait in waits if wait is not None), default=None)
@@ -137,7 +140,11 @@ class Session:
             workspace.resume |= player.playing and not player.until
             player.pause()
             return
-        if player.wait() == 0:
+        if colours := workspace.colours_behind():
+            self.page.stale = True
+            if trouble := colours.advance():
+                workspace.tell(trouble)
+        elif player.wait() == 0:
             self.page.stale = True
             if failure := guarded(workspace.advance):
                 player.pause()
@@ -152,6 +159,9 @@ class Session:
                 return []
             page.busy = busy
             return [wire.pack({"busy": busy})]
+        self._catching_up = bool(colours := self.workspace.colours_behind())
+        if colours and colours.progress is None:  # a brief wait is better than a flash of other colours
+            return []
         if not (page.replies or page.stale) or page.pacing.wait(bool(page.replies)) != 0:
             return []
         began, frame = monotonic(), dict[str, Any]()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from driftbloom.files.saved import Saved
+from driftbloom.lab.session.colours import Colours
 from driftbloom.progress import Task
 from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.history import History
@@ -28,9 +29,11 @@ class Slot:
     history: History
     listing: Listing | None = None
     world: World = field(init=False)
+    colours: Colours = field(init=False)
 
     def __post_init__(self) -> None:
         self.world = World(self.history)
+        self.colours = Colours(self.world._tracker)
 
     @property
     def depth(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from driftbloom.files.sources import identify
 from driftbloom.lab.session import autosave
+from driftbloom.lab.session.colours import Colours
 from driftbloom.lab.session.player import Player
 from driftbloom.lab.session.selection import Selection
 from driftbloom.lab.session.setup import Setup
@@ -126,6 +127,10 @@ class Workspace:
         self.slots[name] = Slot(history)
         return name
 
+    def colours_behind(self) -> Colours | None:
+        """Colours on show that have to catch up with their world. Play waits for them."""
+        return self.slot.colours if self.started and self.slot.colours.is_behind else None
+
     # Play
 
     def play(self, until: str | None = None) -> None:
@@ -134,7 +139,7 @@ class Workspace:
         self.player.play(self.world.lookout(until=until, follow=self.selection.followed))
 
     def advance(self) -> None:
-        if halt := self.player.advance(self.world, self.selection):
+        if halt := self.player.advance(self.slot, self.selection):
             self.tell(halt.text, of_this_moment=True)
             if halt.site:
                 self.selection.select(self.world, halt.site)

@@ -14,6 +14,7 @@ SYSTEM = System(
     fates=FATES,
     handed=True,
     has_bodies=False,
+    has_parents=True,
     presets=Path(__file__).with_name("presets"),
     default_preset="foam",
     counts=COUNTS,

@@ -36,6 +36,7 @@ class PlainSystem(ABC):
     traits: ClassVar[tuple[Trait, ...]] = (Trait("alive"),)  # a site is occupied where the first is not blank
     rules: ClassVar[type[Rules]] = Rules
     moves: ClassVar[bool] = False  # whether `step` gives an `origin`
+    parents: ClassVar[bool] = False  # whether it gives a `parent`
     handed: ClassVar[bool] = True  # False promises that a mirror image has the mirrored future
 
     @abstractmethod
@@ -59,6 +60,7 @@ class PlainSystem(ABC):
             fates=FATES,
             handed=cls.handed,
             has_bodies=False,
+            has_parents=cls.parents,
             presets=Path(inspect.getfile(cls)).with_name("presets"),
             default_preset=cls.default_preset,
             counts={name: name for name in ("population", "births", "deaths", *moves)},
