@@ -8,10 +8,10 @@ from driftbloom import World
 from driftbloom.patterns import parse_pattern
 from tests.lab.driver import colours_of, stepped
 from tests.lab.serving import Direct
+from tests.lab.test_recovery import BLOCK_STORAGE
 from tests.patterns.worlds import whole
 
 GLIDER = b"bo$2bo$3o!"
-BLOCK_STORAGE = "Object.defineProperty(window, 'indexedDB', { get() { throw new DOMException('', 'SecurityError') } })"
 
 
 def chains():
@@ -196,7 +196,8 @@ def test_the_shelf_names_downloads_removes_and_pastes(lab):
 
 @pytest.mark.hosts("server", "site")
 @pytest.mark.parametrize("blocked", [False, True])
-def test_the_shelf_outlives_a_reload_unless_storage_is_blocked(lab, blocked):
+def test_the_shelf_outlives_a_reload_unless_storage_is_blocked(new_lab, blocked):
+    lab = new_lab(locale="en")  # any option gives it a browser profile of its own
     if blocked:
         lab.page.add_init_script(BLOCK_STORAGE)
         lab.page.reload()
