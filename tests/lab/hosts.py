@@ -10,6 +10,7 @@ HOSTS = ("server", "notebook", "site")  # each has a fixture NAME_host in confte
 # The suite is about the lab, so it gets the whole window. test_notebook.py has it in its place.
 FILL_WINDOW = """(lab) => {
   lab.parentElement.style.cssText += "position: fixed; inset: 0; z-index: 99999; height: auto; max-height: none";
+  Object.assign(lab.parentElement, { role: "region", ariaLabel: "Output" });
   document.body.append(lab.parentElement);
   lab.lab.rails.arrange({ wholePage: true });
   lab.lab.stage.canvas.focus();

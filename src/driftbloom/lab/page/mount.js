@@ -75,6 +75,11 @@ export class Lab {
     this.shelf = new Shelf(this);
     this.clipboard = new Clipboard(this);
     for (const start of PARTS) start(this);
+    if (!options.wholePage) {
+      // The landmarks of a document are its owner's.
+      for (const part of this.ui.frame.querySelectorAll("header, main, aside")) part.role = "group";
+      Object.assign(this.ui.frame, { role: "group", ariaLabel: "Driftbloom" });
+    }
     this.ui.frame.classList.toggle("embedded", Boolean(options.embed));
     this.store.watch(["picture"], () => this.ui.frame.classList.remove("starting"));
   }
