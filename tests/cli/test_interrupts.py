@@ -5,9 +5,9 @@ import time
 import pytest
 from typer.testing import CliRunner
 
-from driftbloom import World
 from driftbloom.cli import interrupts
 from driftbloom.cli.app import app
+from driftbloom.pictures.painter import Painter
 
 
 def wait():
@@ -52,7 +52,7 @@ def test_an_echo_does_not_break_into_tidying_up(monkeypatch):
 
 
 def test_sigterm_leaves_no_draft_of_an_animation(tmp_path, monkeypatch):
-    monkeypatch.setattr(World, "picture", lambda world: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr(Painter, "picture", lambda painter: signal.raise_signal(signal.SIGTERM))
     result = CliRunner().invoke(app, ["render", "foam", "--steps", "1", "--out", str(tmp_path / "clip.gif")])
     assert (result.exit_code, result.stderr) == (143, "Interrupted.\n")
     assert not list(tmp_path.iterdir())

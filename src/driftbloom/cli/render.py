@@ -19,6 +19,11 @@ Cell = Annotated[
 Arrows = Annotated[bool, typer.Option("--arrows", help="Draw each organism's heading.")]
 Marks = Annotated[bool, typer.Option("--marks", help="Mark births and deaths, in systems whose colours do not.")]
 Plain = Annotated[bool, typer.Option("--plain", help="Colour off: show only which sites are occupied.")]
+Colour = Annotated[
+    str | None,
+    typer.Option("--colour", "--color", metavar="BY", help="Colour organisms by age, family, heading or body."),
+]
+Trails = Annotated[int, typer.Option(metavar="STEPS", help="Show where each organism stood in this many last Steps.")]
 Steady = Annotated[bool, typer.Option(help="Show one phase of a field that inverts every Step, so as not to strobe.")]
 
 
@@ -36,6 +41,8 @@ def render(
     arrows: Arrows = False,
     marks: Marks = False,
     plain: Plain = False,
+    colour: Colour = None,
+    trails: Trails = 0,
     steady: Steady = True,
 ) -> None:
     """Write a picture or an animation of a run."""
@@ -45,5 +52,5 @@ def render(
         raise BadInput(f"Say how many Steps {out} is to show: --steps N.")
     world = common.open_world(source, settings, pattern, at, history=0)
     style: dict[str, Any] = {"cell": cell, "arrows": arrows, "marks": marks, "plain": plain}
-    world.render(out, steps or 0, skip=skip, every=every, fps=fps, steady=steady, **style)
+    world.render(out, steps or 0, skip=skip, every=every, fps=fps, steady=steady, colour=colour, trails=trails, **style)
     print(f"Wrote {out}, ending at generation {world.generation}.")

@@ -31,6 +31,15 @@ Out = Annotated[
     typer.Option(metavar="FILE", help="Write a saved world (.dbw), a pattern (.rle) or the scenario (.toml)."),
 ]
 Counts = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each Step's counts as the run goes.")]
+Tracks = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="Write where each organism is in each generation, as .parquet or .csv. "
+        "Their lives go to NAME.lives.EXT, and any bodies to NAME.bodies.EXT and NAME.transfers.EXT.",
+    ),
+]
+Every = Annotated[int | None, typer.Option(metavar="N", help="Keep only every Nth generation of --tracks.")]
 Until = Annotated[
     str | None,
     typer.Option(
@@ -53,22 +62,25 @@ def run(
     follow: Follow = None,
     out: Out = None,
     counts: Counts = None,
+    tracks: Tracks = None,
+    every: Every = None,
     link: Link = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Run a world, and report where it got.
 
-    Ctrl-C or a closed terminal stops it between two Steps, and it still writes --out and --counts.
+    Ctrl-C or a closed terminal stops it between two Steps, and it still writes --out, --counts and --tracks.
     """
-    from driftbloom.cli import findings
+    from driftbloom.cli import findings, tracking
     from driftbloom.files import links
     from driftbloom.files.output import expanded, same_file
     from driftbloom.runs.arguments import steps_from
     from driftbloom.runs.checkpoints import DEFAULT_BUDGET
     from driftbloom.world import World
 
-    out, counts = (path and expanded(path) for path in (out, counts))
+    out, counts, tracks = (path and expanded(path) for path in (out, counts, tracks))
     _check_outputs(source, pattern, out, counts)
+    tracking.check(tracks, every, {"SOURCE": source, "--pattern": pattern, "--out": out, "--counts": counts})
     if link:
         links.site()  # a wrong address is refused before the run
     own_file = out if out and same_file(out, source) else None
@@ -88,7 +100,7 @@ def run(
     interrupt, lookout = listen(), None
     # While the run's own file is being replayed, there is nothing to save that is not in it.
     _replay(world, target if reset else min(target, moment), interrupt, patient=not own_file)
-    start = min(first, world.generation)
+    start, notes = min(first, world.generation), list[str]()  # the notes wait until all is saved
     try:
         with _counting(None if interrupt.number else counts, world, reset) as write:
             _advance(world.batches, target - world.generation, write, interrupt)
@@ -98,16 +110,19 @@ def run(
                 lookout = world.lookout(until=until, follow=followed, survey=True)
                 if link:
                     world.link()  # too many edits for one are reported before the run
-                _advance(lookout.batches, steps, write, interrupt)
-    except OSError:  # the counts' disk is full, and --out may be on another
+                with tracking.tracking(tracks, world, every or 1, interrupt, notes.append) as keep_up:
+                    _advance(lookout.batches, steps, write, interrupt, keep_up)
+    except OSError:  # the counts' or tracks' disk is full, and --out may be on another
         if out and world.generation > start and (lookout or not reset):
-            _save(world, out, "The counts could not be written.", interrupt)
+            _save(world, out, f"The {'counts or tracks' if tracks else 'counts'} could not be written.", interrupt)
         raise
     reason = "Interrupted before the edits of --set or --pattern." if amend and not lookout else "Interrupted."
     if out:
         _save(world, out, reason if interrupt.number else None, interrupt)
     elif interrupt.number:
         common.note(f"{reason} It reached generation {world.generation}.")
+    for text in notes:
+        common.note(text)
 
     taken, lookout = (world.generation - first, lookout) if lookout else (0, world.lookout(survey=True))
     result = findings.result_of(world, lookout, taken, bool(interrupt.number), bool(until), bool(followed))
@@ -186,7 +201,13 @@ def _edit(world: World, amend: Callable[[], None], own_file: Path | None) -> Non
         common.note(f"The edit replaces all after generation {world.generation}. The old file is kept as {old}.")
 
 
-def _advance(batches: Callable[[int], Iterator[Rows]], steps: int, write: Write, interrupt: Interrupt) -> None:
+def _advance(
+    batches: Callable[[int], Iterator[Rows]],
+    steps: int,
+    write: Write,
+    interrupt: Interrupt,
+    keep_up: Callable[[], None] = lambda: None,
+) -> None:
     if interrupt.number:
         return
     done = 0
@@ -194,6 +215,7 @@ def _advance(batches: Callable[[int], Iterator[Rows]], steps: int, write: Write,
         for rows in batches(steps):
             interrupt.patient = True
             write(rows)
+            keep_up()
             done += len(rows)
             progress(done, steps)
             if interrupt.number:

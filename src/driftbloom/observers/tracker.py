@@ -64,6 +64,17 @@ class Tracker:
             cursor, present = self._cursor, self.history.engine.generation
             return bool(cursor and cursor.generation == present == self._needed() and not cursor.has_edits_due)
 
+    @property
+    def steps_behind(self) -> int:
+        """How many `catching_up` would take."""
+        with self.history.lock:
+            self._follow_timeline()
+            needed, cursor = self._needed(), self._cursor
+            first = checkpoint.snapshot.generation if (checkpoint := self._kept.latest(needed)) else 0
+            if cursor and first <= cursor.generation <= needed:
+                first = cursor.generation
+            return self.history.engine.generation - first
+
     def catching_up(self) -> Task[None]:
         """Replay up to the world's present, which may move meanwhile. If it is cancelled, its work is kept."""
         first = None
@@ -159,6 +170,10 @@ class Tracker:
         living = self.register.living
         found = living.id[(living.x == site.x) & (living.y == site.y)]
         return found.item() if len(found) else None
+
+    def sighting(self, identity: int) -> Sighting | None:
+        """Where an organism is, if it is alive."""
+        return _sighting(self.register, identity)
 
     def trails(self) -> Array:
         """`[generations ago, organism, 2]`: x and y, from now to `trail` ago, or -1 before its birth."""

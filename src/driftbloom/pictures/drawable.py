@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from driftbloom.lattice.geometry import Array
+from driftbloom.observers.tracker import Tracker
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import System
 
 
 class Drawable(Protocol):
+    _tracker: Tracker
+
     @property
     def system(self) -> System: ...
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from numbers import Real
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from driftbloom.errors import BadInput, unknown
 from driftbloom.extras import need
@@ -14,7 +14,7 @@ from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.pictures import encoders
 from driftbloom.pictures.drawable import Drawable
 from driftbloom.pictures.frames import Steadier, filming
-from driftbloom.pictures.stills import STILL, Canvas, shrunk
+from driftbloom.pictures.stills import STILL, Canvas, painter_for, shrunk
 from driftbloom.pictures.tiles import tiles_for
 from driftbloom.progress import Progress, Task, finish, progress_bar
 from driftbloom.runs.arguments import steps_from, whole
@@ -80,6 +80,8 @@ def render(
     arrows: bool = False,
     marks: bool = False,
     plain: bool = False,
+    colour: str | None = None,
+    trails: int = 0,
     steady: bool = True,
     progress: Progress | None = None,
 ) -> None:
@@ -89,7 +91,8 @@ def render(
     """
     checked_output(path)
     with atomic(path) as file, progress_bar("Rendering", progress) as report:
-        style = {"arrows": arrows, "marks": marks, "plain": plain, "steady": steady}
+        style: dict[str, Any] = {"arrows": arrows, "marks": marks, "plain": plain, "steady": steady}
+        style |= {"colour": colour, "trails": trails}
         suffix = Path(path).suffix.lower()
         finish(rendering(world, file, suffix, steps, skip=skip, every=every, fps=fps, cell=cell, **style), report)
 
@@ -107,6 +110,8 @@ def rendering(
     arrows: bool = False,
     marks: bool = False,
     plain: bool = False,
+    colour: str | None = None,
+    trails: int = 0,
     steady: bool = True,
 ) -> Task[None]:
     """`render` into an open file, in slices. The first slice checks everything."""
@@ -118,8 +123,8 @@ def rendering(
         raise BadInput(
             f"fps must be a number from {LEAST_FPS} to {kind.most_fps} for {kind.canvas.name}, not {reprlib.repr(fps)}."
         )
-    look, style = world.system.look, kind.canvas.style(world, cell, arrows, marks, plain)
-    tiles, steadied = tiles_for(look.swatches, style), Steadier(look)
+    painter, style = painter_for(world, colour, trails, plain), kind.canvas.style(world, cell, arrows, marks, plain)
+    tiles, steadied = tiles_for(painter.palette.swatches, style), Steadier(painter.palette.swatches)
     size = world.width * style.cell, world.height * style.cell
     if cell is None and kind.canvas.usual_box:
         size = shrunk(size, kind.canvas.usual_box)
@@ -127,5 +132,5 @@ def rendering(
         skip, steps = skip + steps, 0
     with kind.encoder(file, encoders.Film(size, tiles.palette, float(fps))) as add:
         yield from filming(
-            world, skip, steps, every, lambda codes: add(tiles.draw(steadied(codes) if steady else codes))
+            world, painter, skip, steps, every, lambda codes: add(tiles.draw(steadied(codes) if steady else codes))
         )

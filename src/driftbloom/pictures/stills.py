@@ -12,8 +12,10 @@ import numpy as np
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.drawable import Drawable
+from driftbloom.pictures.painter import Painter
 from driftbloom.pictures.png import write_png
 from driftbloom.pictures.tiles import Style, tiles_for
+from driftbloom.progress import finish, progress_bar
 from driftbloom.runs.arguments import whole
 from driftbloom.systems.look import Look
 
@@ -66,14 +68,33 @@ class Canvas:
 STILL = Canvas("a picture")
 
 
+def painter_for(world: Drawable, colour: str | None, trails: int, plain: bool) -> Painter:
+    if plain and colour is not None:
+        raise BadInput("A plain picture has no colours. Leave out plain or colour.")
+    return Painter(world._tracker, colour, trails)
+
+
 def image(
-    world: Drawable, *, cell: int | None = None, arrows: bool = False, marks: bool = False, plain: bool = False
+    world: Drawable,
+    *,
+    cell: int | None = None,
+    arrows: bool = False,
+    marks: bool = False,
+    plain: bool = False,
+    colour: str | None = None,
+    trails: int = 0,
 ) -> Image:
-    """The world as it is now, in RGB, with `cell` pixels along each site."""
+    """The world as it is now, in RGB, with `cell` pixels along each site.
+
+    `colour` is "age", "family", "heading" or "body". `trails` is their length in Steps.
+    """
     from PIL.Image import fromarray
 
-    tiles = tiles_for(world.system.look.swatches, STILL.style(world, cell, arrows, marks, plain))
-    picture = fromarray(tiles.draw(world.picture()))
+    painter = painter_for(world, colour, trails, plain)
+    tiles = tiles_for(painter.palette.swatches, STILL.style(world, cell, arrows, marks, plain))
+    with progress_bar("Identifying") as report:
+        finish(painter.catching_up(), report)
+    picture = fromarray(tiles.draw(painter.picture()))
     picture.putpalette(tiles.palette.tobytes())
     return picture.convert("RGB")
 

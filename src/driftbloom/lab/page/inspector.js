@@ -54,15 +54,19 @@ export function startInspector({ ui, shell, store, state, actions, notices }) {
     ui.evidence.replaceChildren(...(explanation?.sections.map(evidence) ?? []));
     ui.verdictText.textContent = explanation?.summary ?? "Pause to see why.";
     if (!explanation) return;
-    const { site, generation, summary, occupied, mark, overlays } = explanation;
+    const { site, generation, summary, occupied } = explanation;
     ui.site.textContent = `Site (${site.join(", ")}) at generation ${generation}`;
     ui.summary.replaceChildren(...linked(summary));
     ui.organism.hidden = !occupied;
-    const symbols = overlays.filter(({ sites }) => sites.rows.length).map(({ symbol }) => symbol);
-    ui.overlayKey.replaceChildren(...[...(mark ? [mark] : []), ...symbols].map((it) => legendItem(store, it)));
     notices.announce(`${ui.site.textContent}. ${summary}`);
     // A link that was followed is gone, and has taken the focus with it.
     if (focused && !shell.hasFocusIn(ui.context)) ui.site.focus();
+  }
+
+  function showKey() {
+    const mark = state.explanation?.mark;
+    const symbols = store.overlays.filter(({ sites }) => sites.rows.length).map(({ symbol }) => symbol);
+    ui.overlayKey.replaceChildren(...[...(mark ? [mark] : []), ...symbols].map((it) => legendItem(store, it)));
   }
 
   function showLife() {
@@ -82,6 +86,7 @@ export function startInspector({ ui, shell, store, state, actions, notices }) {
   onClick(ui.trace, () => actions.ask("trace", { on: true }));
   onClick(ui.closeLife, () => actions.ask("trace", { on: false }));
   store.watch(["explanation"], showExplanation);
+  store.watch(["explanation", "lineage"], showKey);
   store.watch(["selected"], () => ui.verdict.toggleAttribute("hidden", !state.selected));
   store.watch(["life"], showLife);
   store.watch(["following"], () => {

@@ -47,13 +47,13 @@ export function startLoupe({ ui, store, state, actions, stage }) {
     for (const [at, place] of places.entries())
       if (!sites[at]) context.clearRect(...camera.cornerOf(...place), cell, cell);
     const [x, y] = explanation.site;
-    for (const { sites, symbol } of explanation.overlays) {
+    for (const { sites, symbol } of store.overlays) {
       overlays.sites(sites, symbol, [REACH - x, REACH - y], stage.period);
     }
     overlays.frame([REACH, REACH]);
   }
 
-  store.watch(["explanation", "picture", "colourOff", "arrows", "marks"], draw);
+  store.watch(["explanation", "lineage", "picture", "colourOff", "arrows", "marks"], draw);
   canvas.addEventListener("click", ({ offsetX, offsetY }) => {
     const place = camera.siteAt(offsetX * devicePixelRatio, offsetY * devicePixelRatio);
     const site = state.explanation && siteAt(state.explanation.site, place);

@@ -12,6 +12,7 @@ import { startGestures } from "./gestures.js";
 import { startGuide } from "./guide.js";
 import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
+import { startLineage } from "./lineage.js";
 import { startLoupe } from "./loupe.js";
 import { startNearby } from "./nearby.js";
 import { Notices } from "./notices.js";
@@ -41,7 +42,17 @@ const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "phone"];
 const GREET_AGAIN_MS = 3000;
 const PARTS = [
   ...[startLoupe, startGestures, startTools, startControls, startView, startTime, startTelemetry, startGuide],
-  ...[startInspector, startKeys, startFocus, startOpening, startSaving, startRecent, startNearby, startColours],
+  ...[
+    startInspector,
+    startKeys,
+    startFocus,
+    startOpening,
+    startSaving,
+    startRecent,
+    startNearby,
+    startColours,
+    startLineage,
+  ],
 ];
 
 /** @param {HTMLElement} root it is filled, so it needs a height @param {Transport} transport @param {Options} options */

@@ -10,7 +10,8 @@ export function startSaving({ ui, store, state, actions, notices, stage, transpo
   /** @param {string} format @param {number} steps of a clip */
   async function save(format, steps = 0) {
     ui.saveDialog.close();
-    const style = { marks: state.marks, arrows: state.arrows && stage.camera.showsArrows, plain: state.colourOff };
+    const plain = state.colourOff;
+    const style = { marks: state.marks && !plain, arrows: state.arrows && stage.camera.showsArrows && !plain, plain };
     const { result } = await actions.ask("export", { format, steps, ...style });
     if (result) download(result.name, new Blob([result.data]));
   }

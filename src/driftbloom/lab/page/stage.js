@@ -35,7 +35,7 @@ export class Stage {
     store.watch(["picture"], () => state.picture && this.camera.show(state.picture.width, state.picture.height));
     store.watch(["selected"], () => state.selected && this.camera.reveal(state.selected));
     store.watch(["system", "settings", "generation", "counts"], () => this.#describe());
-    store.watch(["picture", "playing", "selected", "explanation", "life", "pattern", "corner", "box"], () =>
+    store.watch(["picture", "playing", "selected", "explanation", "lineage", "life", "pattern", "corner", "box"], () =>
       this.redraw(),
     );
     store.watch(["pointer", "tool", "brush", "colourOff", "arrows", "marks", "soften"], () => this.redraw());
@@ -83,7 +83,7 @@ export class Stage {
     this.#due = false;
     const { context, camera, overlays, period } = this;
     const { state, catalogue } = this.store;
-    const { picture, explanation, life, selected, pattern, pointer } = state;
+    const { picture, life, selected, pattern, pointer } = state;
     if (!picture) return;
     context.fillStyle = catalogue.stage;
     context.fillRect(0, 0, camera.width, camera.height);
@@ -100,7 +100,7 @@ export class Stage {
     }
     if (state.box) return drawBox(context, camera, state.box, catalogue.stage);
     if (selected) overlays.sights(selected); // under the evidence
-    for (const { sites, symbol } of explanation?.overlays ?? []) overlays.sites(sites, symbol, [0, 0], period);
+    for (const { sites, symbol } of this.store.overlays) overlays.sites(sites, symbol, [0, 0], period);
     if (life && !state.playing) overlays.path(life.path);
     if (selected) overlays.frame(selected);
     if (pointer && isBrush(state.tool)) overlays.brush(pointer, state.brush, period);

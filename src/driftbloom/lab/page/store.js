@@ -1,6 +1,6 @@
 /** All that one page knows, and who wants to hear when a part of it changes. */
 
-/** @import {Box, Busy, Catalogue, Explanation, Life, Notice, Palette, Pattern, Picture, Site, Value} from "./types.js" */
+/** @import {Box, Busy, Catalogue, Explanation, Life, Lineage, Notice, Palette, Pattern, Picture, Site, Value} from "./types.js" */
 
 const CALM_MS = 100;
 
@@ -31,6 +31,7 @@ const newState = () => ({
   selected: /** @type {Site | null} */ (null),
   following: false,
   explanation: /** @type {Explanation | null} */ (null),
+  lineage: /** @type {Lineage | null} */ (null),
   life: /** @type {Life | null} */ (null),
   pattern: /** @type {Pattern | null} */ (null),
   notice: /** @type {Notice | null} */ (null),
@@ -90,6 +91,11 @@ export class Store {
   /** Of the picture on show. */
   get palette() {
     return this.state.palettes[/** @type {Picture} */ (this.state.picture).palette];
+  }
+
+  /** What the inspector marks on the world, the lowest first. */
+  get overlays() {
+    return [...(this.state.lineage?.overlays ?? []), ...(this.state.explanation?.overlays ?? [])];
   }
 
   get system() {

@@ -24,6 +24,8 @@
  * @typedef {{title: string, facts: [string, string][], table: string[][]}} Section
  * @typedef {{site: Site, generation: number, summary: string, occupied: boolean, mark: Mark | null,
  *   sections: Section[], overlays: {symbol: Mark, sites: SiteSet}[]}} Explanation
+ * @typedef {{facts?: [string, string][], parent?: string | null, overlays?: Explanation["overlays"],
+ *   replay?: string}} Lineage It has only `replay`, an offer, while the ids would be long in coming.
  * @typedef {{summary: string, path: Uint8Array, moments: {generation: number, site: Site, text: string}[]}} Life
  *   `path` is x and y of each site in turn, as little-endian 16-bit numbers.
  * @typedef {{width: number, height: number, codes?: Uint8Array, sites?: SiteSet}} Pattern

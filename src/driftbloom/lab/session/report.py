@@ -9,6 +9,7 @@ import numpy as np
 from driftbloom.lab.session.autosaver import Autosaver
 from driftbloom.lab.session.catalogue import preset_like
 from driftbloom.lab.session.jobs import Job
+from driftbloom.lab.session.lineage import Lineage
 from driftbloom.lab.session.previews import preview
 from driftbloom.lab.session.selection import swatch_at
 from driftbloom.lab.session.wire import site_set, sparse
@@ -33,6 +34,7 @@ class Report:
         self._told: dict[str, Any] = {}
         self._about: dict[str, object] = {}  # what each costly part was last made from
         self._palettes: dict[str, Any] = {}  # those of all pictures so far, by name
+        self._lineage = Lineage()
         self._fingerprinting: Job | None = None
         self._fingerprint: str | None = None
 
@@ -41,10 +43,12 @@ class Report:
 
     def wait(self) -> float | None:
         """Seconds until `advance` has something to do."""
-        return 0.0 if self._fingerprinting else self._autosaver.wait()
+        return 0.0 if self._fingerprinting or self._lineage.job else self._autosaver.wait()
 
     def advance(self) -> bool:
         """Do a slice of what a later frame must bring. Return whether that is now ready."""
+        if self._lineage.job:
+            return self._lineage.advance()
         if not self._fingerprinting:
             return self._autosaver.advance()
         if reply := self._fingerprinting.advance():
@@ -107,6 +111,7 @@ class Report:
         state: dict[str, Any] = {"selected": selection.site, "following": bool(selection.followed)}
         if self._is_new("explanation", site and (workspace.revision, world.generation, site)):
             state["explanation"] = site and _explanation(world, site)
+        state["lineage"] = self._lineage.of(workspace)
         selection.check_life(world.generation)
         if self._is_new("life", selection.life):
             state["life"] = selection.life and _life(selection.life)

@@ -131,6 +131,8 @@ class Export(Command):
         elif suffix in rendering.available():
             world = World(slot.history.copy(Budget(0))) if steps else slot.world  # a clip does not move the world
             style: dict[str, Any] = {"arrows": self.arrows, "marks": self.marks, "plain": self.plain}
+            painter = slot.colours.painter
+            style |= {"colour": None if self.plain else painter.colour, "trails": painter.trails}
             yield from rendering.rendering(world, file, suffix, steps, **style)
         else:
             raise unknown("format", suffix, (*exports.SUFFIXES, *rendering.available()))
