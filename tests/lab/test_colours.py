@@ -11,6 +11,7 @@ from driftbloom import World
 from driftbloom.lab.session import Setup, jobs, lineage, player
 from driftbloom.observers import tracker
 from driftbloom.pictures.tiles import rgb
+from driftbloom.runs.replay import Replay
 from tests.lab.driver import stepped
 from tests.lab.serving import Direct
 
@@ -69,6 +70,23 @@ def test_the_page_and_its_files_show_what_image_does_through_play_seeks_and_edit
     ]:
         page.do(message, **fields)
         check()
+
+
+def test_a_clip_needs_no_replay_of_its_own(monkeypatch):
+    page = opened(stepped("foam", 50))
+    page.do("colour", by="family", trails=4)
+    settled(page)
+    batch, starts = Replay.batch, []
+
+    def watched(replay, *rest, **options):
+        starts.append(replay.engine.generation)
+        return batch(replay, *rest, **options)
+
+    monkeypatch.setattr(Replay, "batch", watched)
+    clip = Image.open(io.BytesIO(page.do("export", format="gif", steps=3)["data"]))
+    assert min(starts) >= 49
+    clip.seek(3)
+    assert np.array_equal(clip.convert("RGB"), stepped("foam", 53).image(colour="family", trails=4))
 
 
 def test_softened_frames_have_the_same_colours(monkeypatch):

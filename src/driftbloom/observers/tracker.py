@@ -129,6 +129,12 @@ class Tracker:
         self.give_cursor(cursor)
         return began, cursor.generation
 
+    def take_over(self, other: Tracker) -> None:
+        """Start from what a current tracker knows, whose history this one's is a copy of."""
+        timeline, entries = self.history.timeline, other.register.freeze()
+        self._kept.add(timeline.checkpoint(entries, timeline.edits_through(entries.generation)))
+        self._recent = {at: timeline.checkpoint(it.snapshot, it.applied) for at, it in other._recent.items()}
+
     def take_cursor(self) -> Cursor | None:
         """Whoever moves the cursor gives it back afterwards, so that one that Ctrl-C leaves half moved is lost."""
         cursor, self._cursor = self._cursor, None

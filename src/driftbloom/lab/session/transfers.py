@@ -10,7 +10,7 @@ from driftbloom.files import exports, links
 from driftbloom.files.sources import identify
 from driftbloom.lab.session import autosave
 from driftbloom.lab.session.messages import Command, Name
-from driftbloom.lab.session.slots import Source, loading, scenario_of
+from driftbloom.lab.session.slots import Slot, Source, loading, scenario_of
 from driftbloom.lab.session.workspace import Workspace
 from driftbloom.patterns import Pattern
 from driftbloom.pictures import rendering
@@ -129,7 +129,7 @@ class Export(Command):
         if suffix in exports.SUFFIXES:
             yield from exports.writing(file, suffix, slot.history)
         elif suffix in rendering.available():
-            world = World(slot.history.copy(Budget(0))) if steps else slot.world  # a clip does not move the world
+            world = _copy_of(slot) if steps else slot.world  # a clip does not move the world
             style: dict[str, Any] = {"arrows": self.arrows, "marks": self.marks, "plain": self.plain}
             painter = slot.colours.painter
             style |= {"colour": None if self.plain else painter.colour, "trails": painter.trails}
@@ -137,3 +137,12 @@ class Export(Command):
         else:
             raise unknown("format", suffix, (*exports.SUFFIXES, *rendering.available()))
         return {"name": name, "data": file.getvalue()}
+
+
+def _copy_of(slot: Slot) -> World:
+    """With the ids, if they are known, so that its colours need no replay. They are handed over as a checkpoint."""
+    tracker = slot.colours.tracker
+    world = World(slot.history.copy(slot.history.checkpoints.budget if tracker.is_current else Budget(0)))
+    if tracker.is_current:
+        world._tracker.take_over(tracker)
+    return world

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from io import BytesIO
 
 from driftbloom.lattice.geometry import Array
+from driftbloom.pictures.painter import Painter
+from driftbloom.pictures.palettes import colourings
 from driftbloom.pictures.rendering import rendering
 from driftbloom.progress import finish
 from driftbloom.runs.checkpoints import Budget
@@ -39,6 +41,9 @@ def _results(scenario: Scenario) -> dict[str, object]:
     results["survey"] = list(world.survey().item())
     results["explanation"] = world.explain(20, 20).summary
     results["organisms"] = _checksums(world.organisms().values())
+    for colour in colourings(world.system):
+        finish((painter := Painter(world._tracker, colour, 4 * bool(world.system.moves))).catching_up())
+        results[f"colours by {colour}"] = _checksums([painter.picture()])
     tracks = world.track(2)
     results["tracks"] = _checksums([tracks.sites["id"], tracks.lives["died"]])
     world.save(saved)
