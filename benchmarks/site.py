@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 from playwright.sync_api import Browser, Page
 
 from benchmarks.browser import LAB, chromium, load, new_page, play
@@ -21,7 +22,7 @@ from driftbloom.lab.hosts.browser.site import build
 from driftbloom.systems.registry import BUILT_IN
 
 SIDE = 160
-ROUNDS = 3
+ROUNDS, STEP_ROUNDS = 3, 8
 PRESETS = {
     "Orbital Bloom": ("foam", "membranes", "flocks", "orbits"),
     "Drifting Chains": ("archipelago", "colonies", "chains", "continents"),
@@ -31,15 +32,17 @@ TIME_A_STEP = """
 import time
 from driftbloom import World
 
-def seconds_a_step(preset, side, steps=200):
+def seconds_to_step(preset, side):
     world, tries = World.from_preset(preset, size=side), []
-    for _ in range(5):
+    for _ in range(8):
         world.reset()
         world.step(60)
-        began = time.perf_counter()
-        world.step(steps)
-        tries.append((time.perf_counter() - began) / steps)
-    return min(tries)
+        tries.append([])
+        for _ in range(4):
+            began = time.perf_counter()
+            world.step(10)
+            tries[-1].append(time.perf_counter() - began)
+    return [min(times) for times in zip(*tries)]
 """
 START_PYTHON = """async (runtime) => {
   const { startPython } = await import(`${runtime}python.js`);
@@ -58,6 +61,12 @@ class Server(ThreadingHTTPServer):
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def end_headers(self) -> None:
+        if "/runtime-" in self.path and self.path.endswith("/"):  # a `python_page`, which gets a fine clock by these
+            self.send_header("Cross-Origin-Opener-Policy", "same-origin")
+            self.send_header("Cross-Origin-Embedder-Policy", "require-corp")
+        super().end_headers()
+
     def log_message(self, *_: Any) -> None:
         pass
 
@@ -102,11 +111,10 @@ def _step_ratios(page: Page) -> Iterator[Figure]:
     for system, presets in PRESETS.items():
         ratios = []
         for preset in presets:
-            call = f"seconds_a_step({preset!r}, {SIDE})"
-            there, here = zip(
-                *[(evaluate(page, TIME_A_STEP, call), eval(call, native)) for _ in range(ROUNDS)], strict=True
-            )
-            ratios.append(min(there) / min(here))
+            call = f"seconds_to_step({preset!r}, {SIDE})"
+            rounds = [(evaluate(page, TIME_A_STEP, call), eval(call, native)) for _ in range(STEP_ROUNDS)]
+            there, here = np.min(rounds, axis=0).sum(axis=1)
+            ratios.append(there / here)
         yield f"Site, {system}: a Step, times native", statistics.geometric_mean(ratios)
 
 
