@@ -156,6 +156,12 @@ def measure(side: int) -> Iterator[tuple[str, float]]:
             pause, click = _latencies(page, CLICKS if side <= 1024 else 3)
             yield f"Page, `{preset}`: Pause, ms", pause
             yield f"Page, `{preset}`: click to explanation, ms", click
+            if side <= 1024:
+                load(page, preset, side)
+                ask(page, "colour", by="age", trails=8)
+                page.wait_for_selector("#catching-up", state="hidden")
+                yield f"Page, `{preset}`: frames a second, by age and with trails", play(page)[0]
+                ask(page, "colour")
         pages = [open_lab(browser, address) for _ in range(2)]
         seconds = SECONDS * max(1, side // 512)  # long beside the frames that answer Play and Pause
         rates = []

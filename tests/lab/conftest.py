@@ -32,6 +32,7 @@ def compiled():
         world = World.from_preset(system.default_preset, size=32)
         world.step()
         world.explain(0, 0)
+        world.organisms()
 
 
 @pytest.fixture(scope="module")

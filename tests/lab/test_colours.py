@@ -195,6 +195,12 @@ def test_a_click_only_offers_a_long_replay(monkeypatch):
     assert page.session.workspace.slot.colours.tracker.steps_behind == 30
     page.do("identify")
     assert dict(page.state["lineage"]["facts"])["Id"] == str(table["id"][0])
+    page.do("follow", on=True)
+    page.do("step")
+    page.read_until(lambda: page.state["lineage"])
+    assert dict(page.state["lineage"]["facts"])["Id"] == str(table["id"][0])
+    page.do("reset")  # in a large world, even the ids of the start are much work
+    assert select(page, stepped("foam", 0).organisms(), 0) == {"replay": "Who is it?"}
 
 
 def test_the_canvas_and_the_legend_follow_the_choice(lab):

@@ -15,6 +15,7 @@ from driftbloom.systems.look import Symbol
 
 DESCENDANT = Symbol("outline", "#ffffff", "Its living descendants")
 BRIEF_REPLAY = 2**24  # Steps times sites: a few tenths of a second
+SETTING_UP = 32  # takes about as long as this many Steps
 
 
 class Lineage:
@@ -46,13 +47,16 @@ class Lineage:
                 if tracker.is_current:
                     self._told = _lineage(tracker, site)
                 elif not self.job:
-                    self._told = {"replay": f"Who is it? Replay {counted(tracker.steps_behind, 'Step')}"}
+                    steps = tracker.steps_behind
+                    self._told = {"replay": "Who is it?" + f" Replay {counted(steps, 'Step')}" * bool(steps)}
         return self._told
 
 
 def _is_near(tracker: Tracker) -> bool:
-    layout = tracker.history.engine.layout
-    return (tracker.steps_behind + 1) * layout.width * layout.height <= BRIEF_REPLAY
+    """However large a world is, ids that are known are carried over one more Step."""
+    engine, behind = tracker.history.engine, tracker.steps_behind
+    sites = engine.layout.width * engine.layout.height
+    return behind <= 1 < engine.generation or (SETTING_UP + behind) * sites <= BRIEF_REPLAY
 
 
 def _lineage(tracker: Tracker, site: Site) -> dict[str, Any]:
