@@ -136,9 +136,10 @@ def test_a_tracker_follows_steps_seeks_edits_and_undo(system, rng):
 
 def assert_tracker(rng, follower, known):
     assert_identities(follower.identities(), known)
-    living, length = by_id(known), follower.trail + 1
-    trails = [(it.path[::-1] + [(-1, -1)] * length)[:length] for _, it in living]
-    assert np.array_equal(follower.trails().swapaxes(0, 1), np.reshape(trails, (-1, length, 2)))
+    living = by_id(known)
+    for ago in range(1, follower.trail + 1):
+        places = [it.path[-1 - ago] for _, it in living if ago < len(it.path)]
+        assert list(zip(*follower.places(ago), strict=True)) == places
     for site, it in rng.sample(living, min(6, len(living))):
         assert follower.id_at(Site(*site)) == it.id
         assert follower.descendants(it.id).tolist() == [it.id in other.ancestors for _, other in living]

@@ -48,7 +48,7 @@ class Tracker:
 
     def __init__(self, history: History, trail: int = 0) -> None:
         self.history = history
-        self.trail = trail  # how many earlier generations `trails` has; it may be changed
+        self.trail = trail  # how many earlier generations `places` knows; it may be changed
         self._recent: dict[int, Checkpoint[Positions]] = {}
         self._cursor: Cursor | None = None
         self._revision = history.revision
@@ -180,16 +180,6 @@ class Tracker:
     def sighting(self, identity: int) -> Sighting | None:
         """Where an organism is, if it is alive."""
         return _sighting(self.register, identity)
-
-    def trails(self) -> Array:
-        """`[generations ago, organism, 2]`: x and y, from now to `trail` ago, or -1 before its birth."""
-        living, present = self.register.living, self.register.generation
-        trails = np.full((self.trail + 1, len(living.id), 2), -1, np.int16)
-        trails[0, :, 0], trails[0, :, 1] = living.x, living.y
-        for ago in range(1, min(self.trail, present) + 1):
-            x, y = self.places(ago)
-            trails[ago, : len(x), 0], trails[ago, : len(x), 1] = x, y
-        return trails
 
     def places(self, ago: int) -> tuple[Array, Array]:
         """The x and y, 1 to `trail` generations ago, of those of the living who were born by then. They come first."""
