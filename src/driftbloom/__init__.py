@@ -7,16 +7,19 @@ if TYPE_CHECKING:
     from driftbloom.errors import BadInput
     from driftbloom.experiments.sweeps.api import read_sweep, sweep
     from driftbloom.observers.measures import measure
+    from driftbloom.pair import Pair, compare
     from driftbloom.patterns import Pattern, read_pattern
     from driftbloom.world import World
 
-__all__ = ["BadInput", "Pattern", "World", "measure", "read_pattern", "read_sweep", "sweep"]
+__all__ = ["BadInput", "Pair", "Pattern", "World", "compare", "measure", "read_pattern", "read_sweep", "sweep"]
 
 # Names load on first use, so that `driftbloom --help` waits for neither NumPy nor Numba.
 _MODULES = {
     "BadInput": "errors",
+    "Pair": "pair",
     "Pattern": "patterns",
     "World": "world",
+    "compare": "pair",
     "measure": "observers.measures",
     "read_pattern": "patterns",
     "read_sweep": "experiments.sweeps.api",

@@ -24,6 +24,7 @@ from driftbloom.observers import counts as recording
 from driftbloom.observers.tracker import Tracker
 from driftbloom.observers.tracks import Tracks, tracking
 from driftbloom.patterns import Pattern, read_pattern
+from driftbloom.pictures.painter import Painter
 from driftbloom.progress import Bar, Progress, Task, finish, progress_bar
 from driftbloom.runs import arguments
 from driftbloom.runs.checkpoints import DEFAULT_BUDGET, Budget
@@ -154,6 +155,10 @@ class World:
         with atomic(path) as file:
             _watched("Saving", exports.writing(file, ".dbw", self._history))
 
+    def fork(self) -> Self:
+        """A second world with the same timeline, moment and evidence, and nothing to undo. It is independent."""
+        return type(self)(self._history.copy(self._history.checkpoints.budget))
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy or a pickle is a saved world, and so shares nothing with this one."""
         self.save(file := BytesIO())
@@ -268,6 +273,9 @@ class World:
 
     image, render, record = pictures.image, pictures.render, recording.record
     _repr_png_, _repr_html_ = pictures.notebook_png, pictures.notebook_html
+
+    def _painter(self, colour: str | None = None, trails: int = 0) -> Painter:
+        return Painter(self._tracker, colour, trails)
 
     def lab(self, height: int = 640) -> Any:
         """The live laboratory on this very world, as a notebook cell's output. It needs the `notebook` extra."""

@@ -119,7 +119,7 @@ def test_every_changed_or_lost_character_is_noticed():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("#dbw3.anything", "version 3, from a newer Driftbloom"),
+        ("#dbw4.anything", "version 4, from a newer Driftbloom"),
         ("https://example.org/#top", "not a Driftbloom link"),
         ("#dbw1." + "A" * 200_000 + ".end", "too long"),
         (link_of(bytes(links.MAX_UNPACKED + 1)), "unpacks to more than the limit of 16 MB"),

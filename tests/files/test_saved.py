@@ -116,7 +116,7 @@ def bump_stream(meta, arrays):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (fact(version=3), "version 3, from a newer Driftbloom"),
+        (fact(version=4), "version 4, from a newer Driftbloom"),
         (fact(format="other"), "not a Driftbloom saved world"),
         (fact(generation=9), "altered: 'meta'"),
         (entry("site_x", 0, 19), "altered: the array 'site_x'"),

@@ -2,6 +2,7 @@
 
 import mimetypes
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ from driftbloom import patterns
 from driftbloom.errors import BadInput
 from driftbloom.files import counts, saved
 from driftbloom.files.output import FilePath
+from driftbloom.files.pairs import Both
 from driftbloom.files.scenarios import scenario_toml
 from driftbloom.progress import Task
 from driftbloom.runs.checkpoints import Budget
@@ -51,3 +53,7 @@ def writing(file: BinaryIO, suffix: str, history: History) -> Task[None]:
         for rows in replay.batches(recipe.generation):
             file.write(counts.lines(system, rows))
             yield replay.engine.generation, recipe.generation
+
+
+def writing_pair(file: BinaryIO, a: History, b: History) -> Task[None]:
+    return saved.writing_pair(file, Both(*(partial(writing, suffix=".dbw", history=it) for it in (a, b))))

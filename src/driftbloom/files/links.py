@@ -12,7 +12,8 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from driftbloom.errors import BadInput
-from driftbloom.files import recipes
+from driftbloom.files import pairs, recipes
+from driftbloom.files.pairs import Both
 from driftbloom.files.reading import MB, check_version
 from driftbloom.runs.recipe import Recipe
 
@@ -44,7 +45,7 @@ def site() -> str | None:
     raise BadInput(f"DRIFTBLOOM_SITE must be a web address, such as https://example.org/lab/, not {address!r}.")
 
 
-def link(recipe: Recipe, base: str | None = None) -> str:
+def link(recipe: Recipe | Both[Recipe], base: str | None = None) -> str:
     """With no base, it points to the published lab if there is one, and else to the one on this machine."""
     address = (site() or DEFAULT_BASE) if base is None else _without_secrets(base)
     return f"{address}#{encode(recipe)}"
@@ -56,16 +57,19 @@ def _without_secrets(address: str) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
-def encode(recipe: Recipe) -> str:
+def encode(recipe: Recipe | Both[Recipe]) -> str:
     """The fragment, without its `#`."""
-    facts, columns = recipes.flatten(recipe)
+    sides = [recipes.flatten(it) for it in (recipe if isinstance(recipe, Both) else [recipe])]
+    facts = {"pair": [facts for facts, _ in sides]} if isinstance(recipe, Both) else sides[0][0]
+    version = pairs.VERSION if isinstance(recipe, Both) else recipes.version_for(facts)
+    columns = [column for _, columns in sides for column in columns.values()]
     # Differences, wrapping round in each column's own type, turn a brush stroke into a few repeated bytes.
-    steps = [np.diff(column, prepend=column.dtype.type(0)).astype(column.dtype) for column in columns.values()]
+    steps = [np.diff(column, prepend=column.dtype.type(0)).astype(column.dtype) for column in columns]
     payload = b"".join([json.dumps(facts, separators=(",", ":")).encode(), b"\n", *(it.tobytes() for it in steps)])
     if len(payload) <= MAX_UNPACKED:
         packed = zlib.compress(payload)
         body = base64.urlsafe_b64encode(_checksum(packed) + packed).decode().rstrip("=")
-        if len(fragment := f"dbw{recipes.version_for(facts)}.{body}{END}") <= MAX_LENGTH:
+        if len(fragment := f"dbw{version}.{body}{END}") <= MAX_LENGTH:
             return fragment
     raise BadInput(
         f"This run has too many edits for a link, or too large a pattern: a link holds at most {MAX_LENGTH:,} "
@@ -96,7 +100,7 @@ def find(text: str) -> str:
     if len(whole) > 1:
         raise BadInput(f"This text holds {len(whole)} different links. Give one of them.")
     version, body = whole.pop() if whole else (int(starts[0][1]), "")
-    check_version("link", version, recipes.VERSION)
+    check_version("link", version, pairs.VERSION)
     if body:
         return f"dbw{version}.{body}{END}"
     if END in text[starts[0].start() :]:
@@ -106,16 +110,35 @@ def find(text: str) -> str:
 
 def decode(text: str) -> Recipe:
     """The recipe of the link, or the bare fragment, that `find` finds in a text."""
-    payload = _payload(find(text))
-    head, _, rest = payload.partition(b"\n")
-    facts, columns, offset = recipes.parse_facts(head), {}, 0
-    declared = recipes.declared_columns(facts)
-    if len(rest) != sum(length * np.dtype(kind).itemsize for kind, length in declared.values()):
+    if isinstance(found := decode_any(text), Both):
+        raise BadInput(pairs.ONE_NEEDED)
+    return found
+
+
+def decode_any(text: str) -> Recipe | Both[Recipe]:
+    """Like `decode`, but it may be a pair's."""
+    head, _, rest = _payload(find(text)).partition(b"\n")
+    facts = recipes.parse_facts(head)
+    if "pair" not in facts:
+        return _recipes([facts], rest)[0]
+    match facts["pair"]:
+        case [dict() as a, dict() as b]:
+            pairs.check_abreast(*(both := Both(*_recipes([a, b], rest))))
+            return both
+    raise BadInput("This link to a pair does not hold two worlds.")
+
+
+def _recipes(sides: list[recipes.Facts], data: bytes) -> list[Recipe]:
+    declared, found, offset = [recipes.declared_columns(facts) for facts in sides], [], 0
+    if len(data) != sum(length * np.dtype(kind).itemsize for it in declared for kind, length in it.values()):
         raise BadInput("This link does not hold the edits that it declares.")
-    for name, (kind, length) in declared.items():
-        steps = np.frombuffer(rest, kind, length, offset)
-        columns[name], offset = steps.cumsum(dtype=steps.dtype), offset + steps.nbytes
-    return recipes.restore(facts, columns)
+    for facts, its_columns in zip(sides, declared, strict=True):
+        columns = {}
+        for name, (kind, length) in its_columns.items():
+            steps = np.frombuffer(data, kind, length, offset)
+            columns[name], offset = steps.cumsum(dtype=steps.dtype), offset + steps.nbytes
+        found.append(recipes.restore(facts, columns))
+    return found
 
 
 def _payload(fragment: str) -> bytes:

@@ -5,8 +5,8 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from tokenize import TokenError
@@ -16,7 +16,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from driftbloom.errors import BadInput
-from driftbloom.files import recipes
+from driftbloom.files import pairs, recipes
+from driftbloom.files.pairs import Both
 from driftbloom.files.reading import MB, check_version
 from driftbloom.lattice.geometry import Array
 from driftbloom.progress import Task, finish
@@ -26,6 +27,7 @@ from driftbloom.systems.engine import Snapshot
 
 FORMAT = "driftbloom world"
 MAGIC = b"PK"
+SIDES = ("a.dbw", "b.dbw")  # the members of a saved pair
 PREVIOUS = "previous_"
 MAX_BYTES = 4096 * MB  # of the file, and of its contents: the largest world with the longest recipe takes 3.7 GB
 PIECE = MB
@@ -56,7 +58,20 @@ def writing(file: BinaryIO, recipe: Recipe, state: Snapshot, previous: Snapshot 
             "fingerprint": fingerprint,
             "checksums": checksums,
         }
-        finish(_putting(archive, "meta", np.array(json.dumps({**meta, "checksum": checksum_of(meta)}), "<U")))
+        _put_meta(archive, meta)
+
+
+def writing_pair(file: BinaryIO, sides: Both[Callable[[Any], Task[None]]]) -> Task[None]:
+    """Each side writes a saved world into the file that it is given."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, write in zip(SIDES, sides, strict=True):
+            with archive.open(name, "w", force_zip64=True) as member:
+                yield from write(member)
+        _put_meta(archive, {"format": FORMAT, "version": pairs.VERSION, "pair": True, "checksums": {}})
+
+
+def _put_meta(archive: zipfile.ZipFile, meta: Mapping[str, Any]) -> None:
+    finish(_putting(archive, "meta", np.array(json.dumps({**meta, "checksum": checksum_of(meta)}), "<U")))
 
 
 def checksum_of(meta: Mapping[str, Any]) -> int:
@@ -90,7 +105,28 @@ class Saved:
 
 def read(file: BinaryIO) -> Saved:
     archive = _archive(file)
-    meta = _meta(archive)
+    if "pair" in (meta := _meta(archive)):
+        raise BadInput(pairs.ONE_NEEDED)
+    return _world(archive, meta)
+
+
+def read_any(file: BinaryIO) -> Saved | Both[Saved]:
+    archive = _archive(file)
+    if "pair" not in (meta := _meta(archive)):
+        return _world(archive, meta)
+    a, b = (read(_side(archive, name)) for name in SIDES)
+    pairs.check_abreast(a.recipe, b.recipe)
+    return Both(a, b)
+
+
+def _side(archive: zipfile.ZipFile, name: str) -> Any:
+    with suppress(*_DAMAGE):
+        if archive.getinfo(name).compress_type == zipfile.ZIP_STORED:
+            return io.BytesIO(archive.read(name))
+    raise BadInput(f"This saved pair is damaged: '{name}' is missing, cut short or altered.")
+
+
+def _world(archive: zipfile.ZipFile, meta: dict[str, Any]) -> Saved:
     checksums = meta["checksums"]
     declared = recipes.declared_columns(meta)
     columns = {name: _numbers(archive, name, (length,), checksums) for name, (_, length) in declared.items()}
@@ -152,7 +188,7 @@ def _meta(archive: zipfile.ZipFile) -> dict[str, Any]:
         meta = recipes.parse_facts(member.read(dtype.itemsize + 1).decode("utf-32-le"))
     if meta.get("format") != FORMAT:
         raise BadInput("This is a NumPy file, but not a Driftbloom saved world.")
-    check_version("saved world", meta.get("version"), recipes.VERSION)
+    check_version("saved world", meta.get("version"), pairs.VERSION)
     if meta.get("checksum") != checksum_of(meta) or not isinstance(meta.get("checksums"), dict):
         raise BadInput("This saved world was altered: 'meta' does not match its checksum.")
     return meta

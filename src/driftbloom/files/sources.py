@@ -12,11 +12,15 @@ from driftbloom import patterns
 from driftbloom.errors import BadInput
 from driftbloom.files import links, saved, scenarios
 from driftbloom.files.output import FilePath, expanded
+from driftbloom.files.pairs import ONE_NEEDED, Both
 from driftbloom.files.reading import opened
 from driftbloom.patterns import Pattern
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
 from driftbloom.systems.registry import presets
+
+type OneWorld = Scenario | Recipe | saved.Saved
+type Worlds = OneWorld | Both[Recipe] | Both[saved.Saved]
 
 _ZIP = saved.MAGIC + b"\3\4"
 # A line that only a scenario has.
@@ -36,14 +40,14 @@ _RLE = re.compile(r"^[ \t]*+x[ \t]*=[ \t]*\d+[ \t]*,[ \t]*y[ \t]*=|\A[\s\d.A-Xbo
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!dbw\d|L )|!(?!\[)).*", re.MULTILINE)  # MCell has its cells after `#L`
 
 
-def identify(data: bytes, name: str = "", folder: Path | None = None) -> saved.Saved | Recipe | Scenario | Pattern:
+def identify(data: bytes, name: str = "", folder: Path | None = None) -> Worlds | Pattern:
     """Read a file or a pasted text as what it is. The content tells, and the name only settles a doubt.
 
     `folder` is where a file on disk lies, and lets a scenario name its pattern's file.
     """
     suffix = Path(name).suffix.lower()
     if data.startswith(_ZIP):
-        return saved.read(io.BytesIO(data))
+        return saved.read_any(io.BytesIO(data))
     text = "\n".join(data[: links.MAX_PASTED].decode("utf-8-sig", errors="replace").splitlines())
     content = _COMMENT.sub("", text)
     if suffix == ".toml" or _SCENARIO.search(text):
@@ -51,9 +55,9 @@ def identify(data: bytes, name: str = "", folder: Path | None = None) -> saved.S
     # A link in a comment only says where a pattern came from.
     outside = content if content.strip() or suffix in patterns.SUFFIXES else text
     if not _RLE.search(content) and links.looks_like_link(outside):
-        return links.decode(data.decode("utf-8-sig", errors="replace"))
+        return links.decode_any(data.decode("utf-8-sig", errors="replace"))
     if suffix == ".dbw":
-        return saved.read(io.BytesIO(data))
+        return saved.read_any(io.BytesIO(data))
     if _TOML.match(content) and not _RLE.search(content):
         return scenarios.parse_scenario(data, folder)
     if suffix in patterns.SUFFIXES or data.startswith(patterns.GZIP):
@@ -69,18 +73,26 @@ def identify(data: bytes, name: str = "", folder: Path | None = None) -> saved.S
 
 
 @contextmanager
-def resolved(source: FilePath) -> Iterator[Scenario | Recipe | saved.Saved]:
+def resolved(source: FilePath) -> Iterator[OneWorld]:
+    with resolved_any(source) as found:
+        if isinstance(found, Both):
+            raise BadInput(ONE_NEEDED)
+        yield found
+
+
+@contextmanager
+def resolved_any(source: FilePath) -> Iterator[Worlds]:
     """A preset's name comes first, so that no file can change what it means; `./foam` is the file."""
     if isinstance(source, str) and (source in presets() or not os.path.exists(expanded(source))):  # noqa: PTH110 (a link is too long for pathlib)
         if links.looks_like_link(source):
-            yield links.decode(source)
+            yield links.decode_any(source)
             return
         if not set(source) & {".", "/", "~", os.sep}:
             yield Scenario.from_preset(source)
             return
     with opened(source) as file:
         if (start := file.read(len(_ZIP))) == _ZIP:
-            yield saved.read(file)  # from the open file, so that a large world is never in memory twice
+            yield saved.read_any(file)  # from the open file, so that a large world is never in memory twice
             return
         found = identify(start + file.read(patterns.MAX_BYTES), os.fspath(source), expanded(source).parent)
         if isinstance(found, Pattern):

@@ -14,6 +14,7 @@ import numpy as np
 
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
+from driftbloom.observers.differences import Sensitivity
 from driftbloom.progress import Progress, progress_bar
 from driftbloom.runs import arguments
 from driftbloom.runs.lookout import Lookout
@@ -125,18 +126,25 @@ def measure(
     *,
     measure_from: int | None = None,
     measures: OwnMeasures = (),
+    sensitivity: bool = False,
     progress: Progress | None = None,
 ) -> Measured:
     """Step a world and measure it. The means run from generation `measure_from`, the present by default, to the end.
 
     `measures` adds your own: `{"name": function}`, or a list of named functions. Each is called with the world in
     every generation of the means, and returns a number, or None where it has no value.
+
+    `sensitivity` adds the measure of that name, for which a twin without one organism runs beside from `measure_from`.
     """
     with world.lock, progress_bar("Measuring", progress) as report:
         start = world.generation
         end = start + arguments.steps_from(start, steps)
         first = start if measure_from is None else arguments.whole("measure_from", measure_from, start, end)
-        built_in, own = _BuiltIn(world, first), _Own(by_name(measures, world.system))
+        functions = by_name(measures, world.system)
+        if sensitivity:
+            check_names([Sensitivity.NAME, *functions], world.system)
+            functions[Sensitivity.NAME] = Sensitivity(world._history)
+        built_in, own = _BuiltIn(world, first), _Own(functions)
         lookout = world.lookout(survey=True)
         for rows in _surveys(world, lookout, end, singly_from=first if own.functions else end):
             built_in.add(rows)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from driftbloom.lattice.geometry import Array
-from driftbloom.observers.tracker import Tracker
+from driftbloom.pictures.painter import Painter
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import System
 
 
 class Drawable(Protocol):
-    _tracker: Tracker
+    def _painter(self, colour: str | None = None, trails: int = 0) -> Painter: ...
 
     @property
     def system(self) -> System: ...

@@ -71,7 +71,7 @@ STILL = Canvas("a picture")
 def painter_for(world: Drawable, colour: str | None, trails: int, plain: bool) -> Painter:
     if plain and colour is not None:
         raise BadInput("A plain picture has no colours. Leave out plain or colour.")
-    return Painter(world._tracker, colour, trails)
+    return world._painter(colour, trails)
 
 
 def image(

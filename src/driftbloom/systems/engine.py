@@ -9,6 +9,7 @@ import numpy as np
 
 from driftbloom.lattice.geometry import Array, Site, pack, site_of
 from driftbloom.lattice.settings import LAST_GENERATION, Layout
+from driftbloom.systems.causes import Aspect, Causes
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import Event, Fates
 from driftbloom.systems.state import Snapshot, parse
@@ -172,3 +173,7 @@ class Engine(ABC):
 
     @abstractmethod
     def explain(self, site: Site) -> Explanation: ...
+
+    @abstractmethod
+    def causes(self, other: Self, aspect: Aspect) -> Causes:
+        """Why the last Step left something different here, in A, and in the other engine, B. Both need evidence."""

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from driftbloom.lattice.settings import Layout
 from driftbloom.systems.traits import Setting, Trait
 
 MANY_SITES = 2**22  # above this, a snapshot keeps only the last array that it built
+
+# The codes of a contrast between two states. Their bits say: alive in A, alive in B, and unlike in some trait.
+SAME, ONLY_A, ONLY_B, UNLIKE = 0b011, 0b101, 0b110, 0b111
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +50,11 @@ class Snapshot(Setting, Mapping[str, Array]):
         y, x = np.divmod(sites.astype(np.int32), self.layout.width)
         return {"x": x, "y": y} | {trait.name: self.spread(trait).take(sites) for trait in self.traits}
 
+    def contrasted(self, other: Self) -> Array:
+        """A uint8 `[y, x]` array of how this state, A, and another differ. It is 0 where both are empty."""
+        unlike = np.logical_or.reduce([self.spread(trait) != other.spread(trait) for trait in self.traits])
+        return contrast_codes(self.occupied(), other.occupied(), unlike)
+
     def __getitem__(self, name: str) -> Array:
         if name not in self:
             raise KeyError(f"{name!r} is not among the arrays {', '.join(self)}")
@@ -68,6 +77,11 @@ class Snapshot(Setting, Mapping[str, Array]):
 
     def __repr__(self) -> str:
         return f"<arrays at generation {self.generation}: {', '.join(self)}>"
+
+
+def contrast_codes(in_a: Array, in_b: Array, unlike: Array) -> Array:
+    codes: Array = in_a.view(np.uint8) + in_b.view(np.uint8) * np.uint8(2) + unlike.view(np.uint8) * np.uint8(4)
+    return codes
 
 
 def narrowed(stream: Array) -> Array:

@@ -236,3 +236,16 @@ def test_any_name_is_a_folder_here(tmp_path, monkeypatch, name):
     monkeypatch.chdir(home)
     results.diagram("~/one.png")
     assert (len(results.table()), (home / "one.png").exists()) == (1, True)
+
+
+def test_sensitivity_is_measured_only_when_asked_for(tmp_path):
+    design = {"preset": "archipelago", "steps": 12, "measure_from": 4, "set": {"size": 20}, "vary": {"support": [1, 2]}}
+    made_here(tmp_path / "off", design | {"sensitivity": False})
+    assert "sensitivity" not in (tmp_path / "off" / "sweep.json").read_text()
+    assert "mean_sensitivity" not in RunTable(tmp_path / "off").quantities
+    made_here(out := tmp_path / "on", design | {"sensitivity": True})
+    sweep(design | {"sensitivity": True}, out)
+    lines = list(csv.DictReader((out / "summary.csv").read_text().splitlines()))
+    assert [0 < float(line["mean_sensitivity"]) < 1 for line in lines] == [True, True]
+    with pytest.raises(BadInput, match="true or false"):
+        sweep(design | {"sensitivity": "yes"}, tmp_path / "bad")

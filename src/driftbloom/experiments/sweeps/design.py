@@ -12,6 +12,7 @@ from typing import Any, Self
 from driftbloom.errors import BadInput, unknown
 from driftbloom.experiments.sweeps.axes import Axis, read_axis, setting
 from driftbloom.lattice.settings import LAST_GENERATION, MAX_SEED
+from driftbloom.observers.differences import Sensitivity
 from driftbloom.observers.measures import check_names, measures_of
 from driftbloom.patterns import Pattern
 from driftbloom.runs.arguments import whole
@@ -22,7 +23,7 @@ from driftbloom.systems.protocol import System
 from driftbloom.systems.registry import BUILT_IN, SYSTEMS
 
 MOST_RUNS = 10_000_000
-KEYS = ("preset", "scenario", "steps", "replicates", "measure_from", "sample", "seed", "set", "vary")
+KEYS = ("preset", "scenario", "steps", "replicates", "measure_from", "sensitivity", "sample", "seed", "set", "vary")
 SCENARIO_KEYS = {
     "system": "A sweep names a preset, not a `system`: "
     + ", or ".join(f'preset = "{it.default_preset}" for {it.name}' for it in BUILT_IN.values())
@@ -49,6 +50,7 @@ class Design:
     measure_from: int
     sample: int | None
     seed: int
+    sensitivity: bool = False
     # The user's own, by name: each one's `description`, and a digest of its `code`.
     measures: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -62,6 +64,8 @@ class Design:
             raise BadInput("A sweep needs `steps`, the length of each run, above its first table.")
         steps = whole("steps", mapping["steps"], 1, LAST_GENERATION)
         sample = whole("sample", mapping["sample"], 1, MOST_RUNS) if "sample" in mapping else None
+        if not isinstance(sensitivity := mapping.get("sensitivity", False), bool):
+            raise BadInput(f"sensitivity must be true or false, not {reprlib.repr(sensitivity)}.")
         base = _base(mapping)
         settings, pattern = dict(_table(mapping, "set")), base.pattern
         if "pattern" in settings:  # it is kept in the scenario
@@ -78,6 +82,7 @@ class Design:
             measure_from=whole("measure_from", mapping.get("measure_from", 0), 0, steps),
             sample=sample,
             seed=whole("seed", mapping.get("seed", 0), 0, MAX_SEED),
+            sensitivity=sensitivity,
         )
         design._check_size()
         return design
@@ -94,8 +99,9 @@ class Design:
         return design.with_measures(measures)
 
     def with_measures(self, measures: dict[str, dict[str, str]]) -> Self:
-        check_names(measures, self.system)
-        taken = {*measures, *(it.name for it in measures_of(self.system))}
+        names = [*[Sensitivity.NAME] * self.sensitivity, *measures]
+        check_names(names, self.system)
+        taken = {*names, *(it.name for it in measures_of(self.system))}
         for name in measures:
             for end in ("_low", "_high"):
                 if twin := {name + end, name.removesuffix(end)} & (taken - {name}):
@@ -112,6 +118,7 @@ class Design:
             "steps": self.steps,
             "replicates": self.replicates,
             "measure_from": self.measure_from,
+            **({"sensitivity": True} if self.sensitivity else {}),
             **({"sample": self.sample} if self.sample else {}),
             "seed": self.seed,
             "set": self.fixed,

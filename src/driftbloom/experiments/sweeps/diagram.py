@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from driftbloom.experiments.sweeps.charts import Bands, Chart
 from driftbloom.experiments.sweeps.rows import column
 from driftbloom.experiments.sweeps.run_table import OUTCOMES
+from driftbloom.observers.differences import Sensitivity
 
 OUTCOME = "outcome"  # beside the quantities: the most common one in each cell
 PANELS = (OUTCOME, "mean_density", "mean_activity", "mean_clustering")
@@ -19,8 +20,10 @@ MOST_PANELS = MOST_TICKS = 12
 
 
 def draw(chart: Chart, file: BinaryIO, panels: Sequence[str] | None = None) -> None:
-    """By default the usual panels, and then the means of the user's own measures."""
-    panels = panels or [*PANELS, *(column("mean", name) for name in chart.run_table.design.measures)][:MOST_PANELS]
+    """By default the usual panels, and then the means of sensitivity and of the user's own measures."""
+    design = chart.run_table.design
+    added = [*[Sensitivity.NAME] * design.sensitivity, *design.measures]
+    panels = panels or [*PANELS, *(column("mean", name) for name in added)][:MOST_PANELS]
     columns = min(len(panels), 2)
     rows = -(-len(panels) // columns)
     figure = Figure(figsize=(max(5.2 * columns, 6.4), 3.9 * rows + 0.7), dpi=200, layout="constrained")

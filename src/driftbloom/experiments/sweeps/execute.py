@@ -16,7 +16,9 @@ from driftbloom.progress import Progress
 
 def execute(design: Design, functions: bytes, folder: Path, runner: Runner, progress: Progress) -> None:
     """`functions` are the design's own measures, pickled."""
-    with claimed(folder, SWEEP, design.as_mapping(), stated_format=2 if design.measures else 1) as writer:
+    with claimed(
+        folder, SWEEP, design.as_mapping(), stated_format=2 if design.measures or design.sensitivity else 1
+    ) as writer:
         stored, _ = open_sweep(folder)  # its axes, which number the runs, may be in another order than ours
         with runner:
             runner.run(job_of(stored, functions), range(stored.runs), writer, progress)

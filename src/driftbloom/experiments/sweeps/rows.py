@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from driftbloom.experiments.running.jobs import Job, Row
 from driftbloom.experiments.sweeps.design import Design
+from driftbloom.observers.differences import Sensitivity
 from driftbloom.observers.measures import OwnMeasures, measure, measures_of
 from driftbloom.progress import Progress
 from driftbloom.systems.protocol import Bounds
@@ -25,6 +26,7 @@ class Quantity(NamedTuple):
 def quantities(design: Design) -> list[Quantity]:
     """The columns that hold measures."""
     built_in = [(it.name, it.description, it.bounds) for it in measures_of(design.system)]
+    built_in += [(Sensitivity.NAME, Sensitivity.DESCRIPTION, Bounds.SHARE)] * design.sensitivity
     own = [(name, it["description"], Bounds.UNKNOWN) for name, it in design.measures.items()]
     return [
         Quantity(column(kind, name), f"{kind.title()} {name.replace('_', ' ')}", description, bounds)
@@ -55,7 +57,14 @@ def settings_of(design: Design, run: int) -> Row:
 
 def row(design: Design, run: int, progress: Progress | None = None, measures: OwnMeasures = ()) -> Row:
     world = World.from_scenario(design.scenario(run), history=0)
-    measured = measure(world, design.steps, measure_from=design.measure_from, measures=measures, progress=progress)
+    measured = measure(
+        world,
+        design.steps,
+        measure_from=design.measure_from,
+        measures=measures,
+        sensitivity=design.sensitivity,
+        progress=progress,
+    )
     return {
         **settings_of(design, run),
         **{column("final", name): value for name, value in measured.final.items()},

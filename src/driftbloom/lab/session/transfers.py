@@ -7,6 +7,7 @@ from pydantic import Field
 
 from driftbloom.errors import BadInput, unknown
 from driftbloom.files import exports, links
+from driftbloom.files.pairs import Both
 from driftbloom.files.sources import identify
 from driftbloom.lab.session import autosave
 from driftbloom.lab.session.messages import Command, Name
@@ -35,6 +36,7 @@ class Open(Command):
     def run(self, workspace: Workspace) -> Task[dict[str, str | None]]:
         try:
             found = identify(self.data, self.name)
+            assert not isinstance(found, Both)
             if isinstance(found, Pattern):
                 return {"tooSmall": (yield from self._holding(workspace, found))}
             yield from _opening(workspace, found)

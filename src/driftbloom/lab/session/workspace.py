@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any, NamedTuple
 
+from driftbloom.files.pairs import Both
 from driftbloom.files.sources import identify
 from driftbloom.lab.session import autosave
 from driftbloom.lab.session.colours import Colours
@@ -72,7 +73,7 @@ class Workspace:
             history = setup.opening if setup.shared else setup.opening.copy(setup.budget)
         else:
             source = identify(setup.exhibits[0].data) if setup.exhibits else _default(DEFAULT_SYSTEM)
-            assert not isinstance(source, Pattern)
+            assert not isinstance(source, Pattern | Both)
             self.make_room(scenario_of(source), "")
             history = yield from loading(source, setup.budget)
         yield from self.show(self._add(history))

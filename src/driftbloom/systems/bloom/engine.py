@@ -7,12 +7,14 @@ from driftbloom.lattice.geometry import NO_HEADING, Array, Site, unpack
 from driftbloom.lattice.settings import Layout
 from driftbloom.systems.bloom import kernels
 from driftbloom.systems.bloom.buffers import KernelRules, Plan, Scratch
+from driftbloom.systems.bloom.causes import Contrast
 from driftbloom.systems.bloom.evidence import Evidence
 from driftbloom.systems.bloom.explain import events, explain
 from driftbloom.systems.bloom.orbit import exact_orbit, rough_orbit
 from driftbloom.systems.bloom.planes import Grid
 from driftbloom.systems.bloom.rules import BloomRules
 from driftbloom.systems.bloom.state import BloomSnapshot
+from driftbloom.systems.causes import Aspect, Causes
 from driftbloom.systems.engine import POPULATION, PRESENT, Engine
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import Event, Fates
@@ -100,3 +102,6 @@ class BloomEngine(Engine):
 
     def events(self, origin: Site) -> list[Event]:
         return events(self._evidence(), origin)
+
+    def causes(self, other: BloomEngine, aspect: Aspect) -> Causes:
+        return Contrast(self._evidence(), other._evidence()).causes(aspect)

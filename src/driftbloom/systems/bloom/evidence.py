@@ -105,7 +105,7 @@ class Evidence:
 
     def record(self, site: Site) -> Record:
         arrival, parent, visitors = self.arrival(site), self.parent(site), self._visitors(site)
-        organism = self.organism(site) if self._alive(site) else None
+        organism = self.organism(site) if self.alive(site) else None
         claims = [Claim(round_, parents) for round_ in range(1, 9) if (parents := self._claimants(site, round_))]
         return Record(
             organism=organism,
@@ -114,7 +114,7 @@ class Evidence:
             repelled=[origin for origin, distance in visitors if distance == self.made(origin) + 1],
             claims=claims,
             parent=parent,
-            child_heading=parent and _heading(self.plan.combined, parent),
+            child_heading=parent and heading_at(self.plan.combined, parent),
         )
 
     def organism(self, origin: Site) -> Organism:
@@ -122,18 +122,18 @@ class Evidence:
         death_matches = rules.death_above < count < rules.death_below
         return Organism(
             origin=origin,
-            old_heading=_heading(self.field, origin),
-            heading=_heading(self.plan.steered, origin),
+            old_heading=heading_at(self.field, origin),
+            heading=heading_at(self.plan.steered, origin),
             count=count,
-            neighbours=[site for site in moore(self.layout, origin) if self._alive(site)],
-            steering=self._steering(origin),
+            neighbours=[site for site in moore(self.layout, origin) if self.alive(site)],
+            steering=self.steering(origin),
             microsteps=self.microsteps(origin),
             end=self.end(origin),
             death_matches=death_matches,
             birth_matches=rules.birth_above < count < rules.birth_below,
             protected=rules.death and death_matches and not dies,
             dies=dies,
-            parenthood=self._parenthood(origin) if self._is_parent(origin) else None,
+            parenthood=self._parenthood(origin) if self.is_parent(origin) else None,
         )
 
     def made(self, origin: Site) -> int:
@@ -143,22 +143,22 @@ class Evidence:
         return not self.plan.survivor[origin.y, origin.x]
 
     def end(self, origin: Site) -> Site:
-        return toward(self.layout, origin, _heading(self.plan.steered, origin), self.made(origin)) or origin
+        return toward(self.layout, origin, heading_at(self.plan.steered, origin), self.made(origin)) or origin
 
     def arrival(self, site: Site) -> Site | None:
         """The origin of the organism whose movement ends at a site."""
         return next((origin for origin, distance in self._visitors(site) if distance == self.made(origin)), None)
 
     def child(self, parent: Site) -> Site | None:
-        if self._is_parent(parent) and self.plan.child[parent.y, parent.x]:
-            return toward(self.layout, parent, _heading(self.plan.child, parent))
+        if self.is_parent(parent) and self.plan.child[parent.y, parent.x]:
+            return toward(self.layout, parent, heading_at(self.plan.child, parent))
         return None
 
     def parent(self, site: Site) -> Site | None:
         return next((other for other in moore(self.layout, site) if self.child(other) == site), None)
 
     def microsteps(self, origin: Site) -> list[Microstep]:
-        heading, made = _heading(self.plan.steered, origin), self.made(origin)
+        heading, made = heading_at(self.plan.steered, origin), self.made(origin)
         steps = [Microstep(toward(self.layout, origin, heading, n), True, None, []) for n in range(1, made + 1)]
         if self.plan.obstacle[origin.y, origin.x] == Obstacle.NOTHING:
             return steps
@@ -168,48 +168,48 @@ class Evidence:
         rivals = [other for other, distance in visitors if distance == made + 1 and other != origin]
         return [*steps, Microstep(target, False, occupant, rivals)]
 
-    def _alive(self, site: Site) -> bool:
+    def alive(self, site: Site) -> bool:
         return bool(self.field[site.y, site.x])
 
-    def _is_parent(self, site: Site) -> bool:
-        return self._alive(site) and bool(self.plan.combined[site.y, site.x])
+    def is_parent(self, site: Site) -> bool:
+        return self.alive(site) and bool(self.plan.combined[site.y, site.x])
 
     def _visitors(self, site: Site) -> list[tuple[Site, int]]:
         """The origin of each organism that starts at, enters or aims at a site, and its distance from there."""
-        found = [(site, 0)] if self._alive(site) else []
+        found = [(site, 0)] if self.alive(site) else []
         for heading in range(8):
             for distance in range(1, self.rules.stride + 1):
                 origin = toward(self.layout, site, heading, -distance)
-                headed_here = origin and self._alive(origin) and _heading(self.plan.steered, origin) == heading
+                headed_here = origin and self.alive(origin) and heading_at(self.plan.steered, origin) == heading
                 if origin and headed_here and distance <= self.made(origin) + 1:
                     found.append((origin, distance))
         return sorted(found, key=lambda visitor: (visitor[0].y, visitor[0].x))
 
-    def _steering(self, origin: Site) -> Steering:
+    def steering(self, origin: Site) -> Steering:
         radius, found = self.rules.radius, []
         weights, xs, ys = contributions(radius, self.rules.sense)
         for row, column in np.argwhere(weights).tolist():
             offset = column - radius, row - radius
-            if (site := shifted(self.layout, origin, *offset)) and self._alive(site):
+            if (site := shifted(self.layout, origin, *offset)) and self.alive(site):
                 tangent = float(xs[row, column]) + 0.0, float(ys[row, column]) + 0.0
                 found.append(Contribution(site, offset, float(weights[row, column]), tangent))
         weight = sum((it.weight for it in found), 0.0)
         x, y = (sum((it.weight * it.tangent[axis] for it in found), 0.0) for axis in (0, 1))
-        influence, vx, vy = map(float, blend(self.rules.strength, _heading(self.field, origin), weight, x, y))
+        influence, vx, vy = map(float, blend(self.rules.strength, heading_at(self.field, origin), weight, x, y))
         return Steering(found, weight, (x, y), influence, (vx, vy), bool(nearest_direction(vx, vy) == NO_HEADING))
 
     def _parenthood(self, parent: Site) -> Parenthood:
-        group = [site for site in (parent, *moore(self.layout, parent)) if self._alive(site)]
-        votes = np.bincount([_heading(self.plan.steered, site) for site in group], minlength=8).tolist()
-        candidates = [replace(it, others=self._others(parent, it)) for it in self._candidates(parent)]
-        combined = _heading(self.plan.combined, parent)
+        group = [site for site in (parent, *moore(self.layout, parent)) if self.alive(site)]
+        votes = np.bincount([heading_at(self.plan.steered, site) for site in group], minlength=8).tolist()
+        candidates = [replace(it, others=self.others(parent, it)) for it in self.candidates(parent)]
+        combined = heading_at(self.plan.combined, parent)
         return Parenthood(votes, direction_of(votes) is None, combined, candidates, self.child(parent))
 
-    def _candidates(self, parent: Site) -> list[Candidate]:
+    def candidates(self, parent: Site) -> list[Candidate]:
         """A parent's claims follow from the round in which each site was won, which the plan records."""
         turn, found, round_ = 1 if self.rules.sense == "clockwise" else -1, [], 1
         for rank in range(8):
-            direction = (_heading(self.plan.combined, parent) + 4 + turn * rank) % 8
+            direction = (heading_at(self.plan.combined, parent) + 4 + turn * rank) % 8
             site = toward(self.layout, parent, direction)
             room = int(self.plan.room[site.y, site.x]) if site else Room.OUTSIDE
             if room >= Room.OCCUPIED:
@@ -227,12 +227,12 @@ class Evidence:
         return [
             parent
             for parent in moore(self.layout, site)
-            if self._is_parent(parent)
-            for it in self._candidates(parent)
+            if self.is_parent(parent)
+            for it in self.candidates(parent)
             if (it.site, it.round) == (site, round_) and it.result in ("tied", "won")
         ]
 
-    def _others(self, parent: Site, candidate: Candidate) -> list[Site]:
+    def others(self, parent: Site, candidate: Candidate) -> list[Site]:
         site = candidate.site
         if site is None or candidate.result == "not needed":
             return []
@@ -250,5 +250,5 @@ UNAVAILABLE: dict[Room, Literal["outside", "occupied", "entered"]] = {
 }
 
 
-def _heading(plane: Array, site: Site) -> int:
+def heading_at(plane: Array, site: Site) -> int:
     return int(plane[site.y, site.x]).bit_length() - 1

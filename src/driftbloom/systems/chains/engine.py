@@ -4,6 +4,7 @@ import numpy as np
 
 from driftbloom.lattice.geometry import NO_HEADING, Array, Site, unpack
 from driftbloom.lattice.settings import Layout
+from driftbloom.systems.causes import STREAM, Aspect, Causes
 from driftbloom.systems.chains import kernels
 from driftbloom.systems.chains.buffers import (
     CLOCK,
@@ -15,6 +16,7 @@ from driftbloom.systems.chains.buffers import (
     Scratch,
     most_organisms,
 )
+from driftbloom.systems.chains.causes import Contrast
 from driftbloom.systems.chains.evidence import Evidence
 from driftbloom.systems.chains.explain import events, explain
 from driftbloom.systems.chains.look import BLOCKED_CODE, MOVED_CODE, NEWBORN_CODE, RESTED_CODE, RETURNED_CODE
@@ -150,3 +152,7 @@ class ChainsEngine(Engine):
 
     def events(self, origin: Site) -> list[Event]:
         return events(self._evidence(), origin)
+
+    def causes(self, other: ChainsEngine, aspect: Aspect) -> Causes:
+        ours, theirs = (Aspect(aspect.site, STREAM).of(it.previous()) for it in (self, other))
+        return Contrast(self._evidence(), other._evidence()).causes(aspect, ours != theirs)

@@ -38,8 +38,8 @@ class Evidence:
         return Record(
             neighbours=list(self._neighbours(site)),
             organism=None if index is None else self.organism(index),
-            proposed=bool(self._proposed(np.array([site]))[0]),
-            claimants=self._claimants(site),
+            proposed=self.is_proposed(site),
+            claimants=self.claimants(site),
             occupant=occupant,
             source=source,
         )
@@ -63,7 +63,7 @@ class Evidence:
             second_pruning=None
             if fate in ("pruned", "trimmed")
             else Support(spared, spared - around.count("cascaded")),
-            body=self._body(index) if survives else None,
+            body=self.body(index) if survives else None,
             destination=self.site(self.plan.destination[index]) if survives else None,
             home_return=None if survives else self.home_return(index),
         )
@@ -136,16 +136,19 @@ class Evidence:
             )
         home, origin = self.site(self.life.home[index]), self.site(self.life.site[index])
         occupant = self.occupant(home)[1] if claim == Claim.HOME_TAKEN else None
-        return Return("failed", occupant, [rival for rival in self._claimants(home) if rival != origin])
+        return Return("failed", occupant, [rival for rival in self.claimants(home) if rival != origin])
 
     def _neighbours(self, site: Site) -> dict[Site, int]:
         return {other: index for other in moore(self.layout, site) if (index := self.index(other)) is not None}
+
+    def is_proposed(self, site: Site) -> bool:
+        return bool(self._proposed(np.array([site]))[0])
 
     def _proposed(self, pairs: Array) -> Array:
         sites = site_at(self.grid, *pairs.T)
         return self.plan.proposed.view(np.int64)[sites >> 6] >> (sites & 63) & 1 != 0  # type: ignore[no-any-return]
 
-    def _claimants(self, home: Site) -> list[Site]:
+    def claimants(self, home: Site) -> list[Site]:
         claiming = self.dead[~np.isin(self.plan.claim[: len(self.dead)], (Claim.AT_HOME, Claim.SWITCHED_OFF))]
         return _sites(self.pairs(claiming[self.life.home[claiming] == site_at(self.grid, *home)]))
 
@@ -161,7 +164,7 @@ class Evidence:
         cascaded = np.count_nonzero(self.plan.body[members] == DEAD) - sizes.sum()
         return Group(size, size - self.rules.capacity, cutoff, trimmed, int(cascaded))
 
-    def _body(self, index: int) -> Body:
+    def body(self, index: int) -> Body:
         number, none = int(self.plan.body[index]), np.empty((0, 2), int)
         votes, direction = self.plan.votes[8 * number : 8 * number + 8].tolist(), int(self.plan.direction[number])
         at_edge = proposals = contested = rivals = none

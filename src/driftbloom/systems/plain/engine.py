@@ -10,11 +10,13 @@ import numpy as np
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array, Site, packed_numbers, unpack
 from driftbloom.lattice.settings import Layout
+from driftbloom.systems.causes import Aspect, Causes
 from driftbloom.systems.engine import EVIDENCE, GENERATION, POPULATION, SURVEY, Engine
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import NOWHERE, Fates
 from driftbloom.systems.plain import look
 from driftbloom.systems.plain.base import Arrays, SystemWithStep
+from driftbloom.systems.plain.causes import causes
 from driftbloom.systems.plain.explain import Record, explain
 from driftbloom.systems.plain.lattice import Lattice
 from driftbloom.systems.state import Snapshot
@@ -241,6 +243,9 @@ class PlainEngine(Engine):
     def explain(self, site: Site) -> Explanation:
         last = self._record(site) if self.has_evidence else None
         return explain(site, self.snapshot(), self.ahead()._record(site), last)
+
+    def causes(self, other: PlainEngine, aspect: Aspect) -> Causes:
+        return causes(PlainEngine(self.system, self.layout, self.rules), self.previous(), other.previous(), aspect)
 
     def _record(self, site: Site) -> Record:
         return Record.of(site, self.previous(), self.fates(), self.snapshot())
