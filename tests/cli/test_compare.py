@@ -19,7 +19,7 @@ def world(tmp_path, monkeypatch):
     return world
 
 
-@pytest.mark.parametrize(("name", "value"), [("support", 1), ("heading_seed", 9)])
+@pytest.mark.parametrize(("name", "value"), [("capacity", 5), ("heading_seed", 9)])
 def test_settings_change_the_second_world(world, name, value):
     printed = call(f"compare a.dbw --set {name}={value} --steps 6").stdout
     call(f"compare a.dbw --set {name}={value} --steps 6 --out table.csv")

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from driftbloom import World
+from driftbloom import Pair, World
 from driftbloom.files import links
 from driftbloom.lab.session import Exhibit, Setup, autosave, autosaver, jobs, wire
 from driftbloom.lab.session import messages as messages_module
@@ -58,7 +58,10 @@ def test_no_fields_of_any_message_get_past_the_checks():
 
     check()
     client.do("pause")
-    assert World.from_link(client.do("share")["link"]).generation == client.state["generation"]
+    link = client.do("share")["link"]
+    assert (Pair.open(link).a if client.state["pair"] else World.from_link(link)).generation == client.state[
+        "generation"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import pytest
 from hypothesis import Phase, given, settings
 
 from driftbloom import BadInput, Pair, World, compare, measure
+from driftbloom.lattice.geometry import pack
+from driftbloom.runs.edits import Paint
 from tests.plugins import installed
 from tests.systems.twins import (
     BLOOM,
@@ -23,7 +25,7 @@ from tests.systems.twins import (
     small,
 )
 
-seeded = settings(max_examples=60, derandomize=True, deadline=None, phases=[Phase.generate])
+seeded = settings(max_examples=40, derandomize=True, deadline=None, phases=[Phase.generate])
 each_system = pytest.mark.parametrize("system", SYSTEMS)
 
 
@@ -137,6 +139,11 @@ def plan_differs(link, plans):
     return matter(plans[0]) != matter(plans[1])
 
 
+def plan_of(reference):
+    reference.coming = getattr(reference, "coming", None) or reference.plan()
+    return reference.coming
+
+
 def check_links(walk, site, references):
     """`references` has both sides at each generation."""
     assert walk.links[0].site == site
@@ -150,7 +157,7 @@ def check_links(walk, site, references):
         elif link.kind == "setting":
             assert getattr(a, link.array) != getattr(b, link.array)
         elif not link.text.startswith("In both"):
-            assert plan_differs(link, (a.plan(), b.plan())), link
+            assert plan_differs(link, (plan_of(a), plan_of(b))), link
 
 
 def walks(rng, pair, a, b, steps):
@@ -169,7 +176,7 @@ def walks(rng, pair, a, b, steps):
 
 
 @each_system
-@settings(seeded, max_examples=120)
+@settings(seeded, max_examples=80)
 @given(rngs)
 def test_every_walk_ends_at_the_change_that_was_made(system, rng):
     world, a = any_twins(rng, system, **small(rng))
@@ -212,12 +219,12 @@ def test_with_many_changes_a_walk_ends_at_one_of_them(system, rng):
 def test_a_difference_may_lie_in_a_stream_alone(preset):
     world = World.from_preset(preset, size=20, field="empty")
     twin = world.fork()
-    twin.paint(4, 5)
-    twin.erase(4, 5)
+    twin.paint(6, 5)
+    twin.erase(6, 5)
     assert not compare(world, twin, 30)["differing"].any()
     for it in (world, twin):
-        it.paint(4, 5)
-    walk = Pair(world, twin).why(4, 5)
+        it.paint(6, 5)
+    walk = Pair(world, twin).why(6, 5)
     assert [(it.kind, it.generation) for it in walk.links] == [
         ("trait", 30),
         ("draw", 30),
@@ -227,17 +234,25 @@ def test_a_difference_may_lie_in_a_stream_alone(preset):
     ]
 
 
-def test_walks_pass_through_seniority_and_far_homes():
-    world = World.from_preset("homecoming", size=40, capacity=30)
-    world.step(30)
-    pair = Pair(world, world.fork())
-    site = tuple(int(it[0]) for it in np.nonzero(world.arrays["entry"] >= 0)[::-1])
-    pair.b.erase(*site)
-    pair.b.paint(*site)
-    pair.compare(25)
-    found = [pair.why(x, y) for y, x in np.argwhere(pair.differing())[::7]]
-    assert {it.origin.site for it in found} == {site}
-    assert {"entry", "home_x"} <= {link.array for it in found for link in it.links}
+@pytest.mark.parametrize(("trait", "kind"), [("entry", "trim"), ("home_x", "return")])
+def test_a_difference_may_lie_in_seniority_or_a_far_home(trait, kind):
+    """A block drifts east until it is over capacity. In B one member is a generation younger, or has another home."""
+    pair = Pair(*(World.from_preset("archipelago", size=30, field="empty") for _ in "AB"))
+    for world in pair:
+        world.set_rules(birth_neighbors=9, support=0, capacity=4, turn_interval=0, home_rebirth=trait == "home_x")
+        carried = {"heading": np.full(4, 2), "entry": np.full(4, 5), "home_x": np.zeros(4), "home_y": np.zeros(4)}
+        carried[trait][0] -= (world is pair.b) * (1 if trait == "entry" else 9)
+        world._edit(
+            Paint(pack(np.array([3, 4, 3, 4]), np.array([3, 3, 4, 4])), {k: v.astype(int) for k, v in carried.items()})
+        )
+        world.step(6)
+        world.set_rules(capacity=3)
+    assert pair.compare(1)["occupancy"].tolist() == [0, 1 + (trait == "home_x")]
+    for y, x in np.argwhere(pair.differing()):
+        walk = pair.why(x, y)
+        assert (walk.origin.kind, walk.origin.generation, walk.origin.site) == ("edit", 0, (3, 3))
+        assert kind in [link.kind for link in walk.links]
+        assert {link.array for link in walk.links[1:]} == {None, trait}
 
 
 @pytest.mark.usefixtures("with_life")

@@ -36,14 +36,19 @@ def lab(
     from driftbloom.lab.hosts.server.listening import Server
     from driftbloom.lab.hosts.server.tabs import Tabs
     from driftbloom.lab.session import Setup
+    from driftbloom.pair import Pair
     from driftbloom.systems.registry import DEFAULT_SYSTEM
 
     if atlas := _atlas_in(source):
         source = None
     # With nothing to open, the first world is made once the page is up, and can show the wait for the kernels.
     given = source is not None or settings or pattern
-    opening = open_world(source or DEFAULT_SYSTEM.default_preset, settings, pattern, history=0) if given else None
-    server = Server(Tabs(Setup(opening._history if opening else None, atlas=atlas)), host, port, url)
+    opening = twin = None
+    if source and not (settings or pattern) and (pair := Pair._found_in(source, 0, None)):
+        opening, twin = pair._histories
+    elif given:
+        opening = open_world(source or DEFAULT_SYSTEM.default_preset, settings, pattern, history=0)._history
+    server = Server(Tabs(Setup(opening, atlas=atlas, twin=twin)), host, port, url)
     address, *others = server.addresses
     print(f"Driftbloom is at {address}", *(f"          and at {other}" for other in others), sep="\n", flush=True)
     if url:

@@ -15,6 +15,7 @@ export class Actions {
   asked = {
     /** @type {Site | null} */ site: null,
     /** @type {boolean | null} */ playing: null,
+    /** @type {string | null} */ side: null,
   };
   /** Whether the selection is a cursor that the arrow keys put there, and not a site picked to be inspected. */
   isCursor = false;
@@ -64,6 +65,14 @@ export class Actions {
     this.asked.playing = playing;
     await this.ask(playing ? "play" : "pause");
     if (this.asked.playing === playing) this.asked.playing = null;
+  }
+
+  /** Of a pair: the one that edits and rules go to. @param {string} side */
+  async chooseSide(side) {
+    if (!this.state.pair || side === (this.asked.side ?? this.state.pair.side)) return;
+    this.asked.side = side;
+    await this.ask("chooseside", { side });
+    if (this.asked.side === side) this.asked.side = null;
   }
 
   toggleFollow() {

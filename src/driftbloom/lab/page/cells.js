@@ -127,7 +127,7 @@ export class Cells {
    */
   atlas({ palette }, side, arrows, marks) {
     const { state, catalogue } = this.store;
-    const { colourOff } = state;
+    const colourOff = state.colourOff && palette !== "difference"; // whose colours are all that it says
     const key = String([palette, colourOff, side, arrows, marks]);
     let atlas = this.atlases.get(key);
     if (atlas) return atlas;

@@ -1,4 +1,4 @@
-/** Mouse, pen and touch on the canvas: inspect, paint, erase, select, place, pan and zoom. */
+/** Mouse, pen and touch on the canvases: inspect, paint, erase, select, place, pan and zoom. */
 
 import { isBrush, Stroke } from "./actions.js";
 import { originOf } from "./dom.js";
@@ -19,7 +19,8 @@ function distance(a, b) {
 /** @param {Lab} lab */
 export function startGestures(lab) {
   const { ui, store, state, actions, stage, placing, boxing } = lab;
-  const { camera, canvas } = stage;
+  const { camera } = stage;
+  let { canvas } = stage; // in a pair: the one that is pointed at, or on which the gesture began
   /** @type {MouseEvent | null} The last press on anything else. */
   let pressElsewhere = null;
   /** @type {Map<number, Point>} */
@@ -31,6 +32,17 @@ export function startGestures(lab) {
   function pointOf({ clientX, clientY }) {
     const box = canvas.getBoundingClientRect();
     return [((clientX - box.left) * canvas.width) / box.width, ((clientY - box.top) * canvas.height) / box.height];
+  }
+
+  /** @param {Event} event */
+  function aim(event) {
+    if (!pointers.size) canvas = /** @type {HTMLCanvasElement} */ (event.currentTarget);
+  }
+
+  /** Working on one side of a pair chooses it. Looking about does not. */
+  function chooseSide() {
+    const side = stage.panes.find((pane) => pane.canvas === canvas)?.side;
+    if (side) actions.chooseSide(side);
   }
 
   /** @param {PointerEvent} event */
@@ -56,6 +68,7 @@ export function startGestures(lab) {
     pointers.set(event.pointerId, start);
     gesture?.stroke?.finish();
     gesture = { start, tool: pointers.size > 1 ? "pan" : toolOf(event), moved: false };
+    if (!["pan", "inspect"].includes(gesture.tool)) chooseSide();
     // A finger waits to move or lift, since it may be the first of a pinch.
     if (isBrush(gesture.tool) && event.pointerType !== "touch") {
       gesture.stroke = new Stroke(lab, camera.siteAt(...start), gesture.tool);
@@ -67,7 +80,10 @@ export function startGestures(lab) {
     const point = pointOf(event);
     const site = camera.siteAt(...point);
     const last = pointers.get(event.pointerId);
-    if (state.pattern && (!gesture || gesture.tool === "place") && camera.holds(site)) placing.centreOn(site);
+    if (state.pattern && (!gesture || gesture.tool === "place") && camera.holds(site)) {
+      chooseSide();
+      placing.centreOn(site);
+    }
     if (isBrush(state.tool) && String(site) !== String(state.pointer)) store.update({ pointer: site });
     if (!gesture || !last) return;
     gesture.moved ||= distance(point, gesture.start) > SLOP * camera.ratio;
@@ -99,6 +115,7 @@ export function startGestures(lab) {
     stroke?.finish();
     if (stroke || event.type === "pointercancel") return;
     const site = camera.siteAt(...start);
+    if (tool === "inspect" && !moved) chooseSide();
     if (isBrush(tool)) new Stroke(lab, site, tool);
     else if (tool === "inspect" && !moved) actions.select(camera.holds(site) ? site : null);
     else if (tool === "select" && !moved && !boxing.holds(site)) boxing.drop();
@@ -122,15 +139,18 @@ export function startGestures(lab) {
   }
 
   ui.frame.addEventListener("pointerdown", (event) => {
-    if (originOf(event) !== canvas) pressElsewhere = event;
+    if (!originOf(event).matches(".pane canvas")) pressElsewhere = event;
   });
-  canvas.addEventListener("pointerdown", press);
-  canvas.addEventListener("pointermove", move);
-  canvas.addEventListener("pointerup", release);
-  canvas.addEventListener("pointercancel", release);
-  canvas.addEventListener("pointerleave", () => store.update({ pointer: null }));
-  canvas.addEventListener("wheel", wheel, { passive: false });
-  // Chromium takes a quick drag for a fling, whatever `touch-action` says, and then spends the next tap on stopping it.
-  canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
-  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  for (const { canvas } of stage.panes) {
+    for (const type of ["pointerdown", "pointermove", "wheel"]) canvas.addEventListener(type, aim, { passive: true });
+    canvas.addEventListener("pointerdown", press);
+    canvas.addEventListener("pointermove", move);
+    canvas.addEventListener("pointerup", release);
+    canvas.addEventListener("pointercancel", release);
+    canvas.addEventListener("pointerleave", () => store.update({ pointer: null }));
+    canvas.addEventListener("wheel", wheel, { passive: false });
+    // Chromium takes a quick drag for a fling, whatever `touch-action` says, and then spends the next tap on stopping it.
+    canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  }
 }

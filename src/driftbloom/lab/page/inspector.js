@@ -4,28 +4,30 @@ import { capitalised, make, number, onClick } from "./dom.js";
 import { legendItem, section } from "./guide.js";
 
 /** @import {Lab} from "./mount.js" */
-/** @import {Section, Site} from "./types.js" */
+/** @import {Explanation, Section, Site} from "./types.js" */
 
 // A site, an offset or a vector, with any punctuation that must stay on its line.
 const PAIR = /(\([-+]?[\d.]+, [-+]?[\d.]+\)[.,;:]?)/;
 const SITE = /^(\((\d+), (\d+)\))(.?)$/;
 const LONGEST_OPEN_TABLE = 12; // rows
 
+/** Text in which every site is a link. @param {string} text @param {(site: Site) => unknown} go */
+export function withLinks(text, go) {
+  return text.split(PAIR).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const [, name, x, y, after] = SITE.exec(part) ?? [];
+    if (!name) return make("span", { className: "pair" }, part);
+    const link = make("button", { className: "link", onclick: () => go([Number(x), Number(y)]) }, name);
+    return make("span", { className: "pair" }, link, after);
+  });
+}
+
 /** @param {Lab} lab */
 export function startInspector({ ui, shell, store, state, actions, notices }) {
   /** Whether the user has opened or closed a table, by its section's title. @type {Map<string, boolean>} */
   const opened = new Map();
 
-  /** Text in which every site is a link. @param {string} text @param {(site: Site) => unknown} go */
-  function linked(text, go = (site) => actions.select(site)) {
-    return text.split(PAIR).map((part, index) => {
-      if (index % 2 === 0) return part;
-      const [, name, x, y, after] = SITE.exec(part) ?? [];
-      if (!name) return make("span", { className: "pair" }, part);
-      const link = make("button", { className: "link", onclick: () => go([Number(x), Number(y)]) }, name);
-      return make("span", { className: "pair" }, link, after);
-    });
-  }
+  const linked = (/** @type {string} */ text) => withLinks(text, (site) => actions.select(site));
 
   /** @param {Section} given */
   function evidence({ title, facts, table }) {
@@ -51,14 +53,21 @@ export function startInspector({ ui, shell, store, state, actions, notices }) {
     const { explanation } = state;
     const focused = shell.hasFocusIn(ui.inspector) || shell.hasFocusIn(ui.evidence);
     ui.inspector.hidden = !explanation;
-    ui.evidence.replaceChildren(...(explanation?.sections.map(evidence) ?? []));
-    ui.verdictText.textContent = explanation?.summary ?? "Pause to see why.";
+    const { contrast, pair } = state;
+    /** @type {[name: string, why: Explanation][]} */
+    const sides = explanation ? [[pair ? `${pair.side}: ` : "", explanation]] : [];
+    if (contrast) sides[pair?.side === "A" ? "push" : "unshift"]([pair?.side === "A" ? "B: " : "A: ", contrast.other]);
+    const summaries = sides.map(([name, { summary }]) => name + summary);
+    const sections = sides.flatMap(([name, why]) => why.sections.map((it) => ({ ...it, title: name + it.title })));
+    ui.evidence.replaceChildren(...sections.map(evidence));
+    ui.verdictText.textContent = summaries.join(" ") || "Pause to see why.";
     if (!explanation) return;
-    const { site, generation, summary, occupied } = explanation;
+    const { site, generation, occupied } = explanation;
     ui.site.textContent = `Site (${site.join(", ")}) at generation ${generation}`;
-    ui.summary.replaceChildren(...linked(summary));
+    ui.summary.replaceChildren(...linked(summaries[0]));
+    ui.otherSummary.replaceChildren(...linked(summaries[1] ?? ""));
     ui.organism.hidden = !occupied;
-    notices.announce(`${ui.site.textContent}. ${summary}`);
+    notices.announce(`${ui.site.textContent}. ${summaries.join(" ")}`);
     // A link that was followed is gone, and has taken the focus with it.
     if (focused && !shell.hasFocusIn(ui.context)) ui.site.focus();
   }
@@ -76,7 +85,7 @@ export function startInspector({ ui, shell, store, state, actions, notices }) {
       const where = `${generation} at (${site.join(", ")})`;
       const onclick = () => actions.seek(generation, site);
       const link = make("button", { className: "link", ariaLabel: `Generation ${where}`, onclick }, where);
-      return make("li", {}, link, make("span", {}, ...linked(text, (other) => actions.seek(generation, other))));
+      return make("li", {}, link, make("span", {}, ...withLinks(text, (other) => actions.seek(generation, other))));
     });
     ui.moments.replaceChildren(...items);
   }
@@ -85,15 +94,15 @@ export function startInspector({ ui, shell, store, state, actions, notices }) {
   onClick(ui.follow, () => actions.toggleFollow());
   onClick(ui.trace, () => actions.ask("trace", { on: true }));
   onClick(ui.closeLife, () => actions.ask("trace", { on: false }));
-  store.watch(["explanation"], showExplanation);
+  store.watch(["explanation", "contrast", "pair"], showExplanation);
   store.watch(["explanation", "lineage"], showKey);
   store.watch(["selected"], () => ui.verdict.toggleAttribute("hidden", !state.selected));
   store.watch(["life"], showLife);
   store.watch(["following"], () => {
     ui.follow.ariaPressed = String(state.following);
   });
-  store.watch(["explanation", "life", "playing"], () => {
+  store.watch(["explanation", "life", "walk", "playing"], () => {
     ui.life.hidden = !state.life || state.playing;
-    ui.guide.hidden = !ui.life.hidden || Boolean(state.explanation);
+    ui.guide.hidden = !ui.life.hidden || Boolean(state.explanation || (state.walk && !state.playing));
   });
 }

@@ -57,6 +57,9 @@ export function startKeys(lab) {
     [["Z", "Y"], "Undo, redo", ({ key }) => actions.ask(key === "Z" ? "undo" : "redo")],
     [["F"], "Follow the selected organism", () => actions.toggleFollow()],
     [["H"], "How did it get here?", () => actions.ask("trace", { on: true })],
+    [["T"], "Fork; in a pair, go to the other side", twin],
+    [["W"], "Why do they differ here?", () => actions.ask("why")],
+    [["N"], "Select the next site where they differ; back with Shift", ({ shiftKey }) => nextDiffering(shiftKey), true],
     [["E"], "Go to the evidence; Esc comes back", () => rails.enterContext()],
     [
       ["1", "2", "3", "4"],
@@ -96,6 +99,21 @@ export function startKeys(lab) {
     /** @type {Site} */
     const to = from ? [within(from[0] + dx, camera.columns), within(from[1] + dy, camera.rows)] : stage.middle;
     actions.select(to, { isCursor: true });
+  }
+
+  function twin() {
+    if (state.pair) actions.chooseSide((actions.asked.side ?? state.pair.side) === "A" ? "B" : "A");
+    else ui.fork.click();
+  }
+
+  /** In reading order, round and round. @param {boolean} back */
+  function nextDiffering(back) {
+    if (!state.difference?.differing) return notices.notify(state.pair ? "No sites differ." : "Fork the world first.");
+    const [{ codes }, { swatches }, [x, y]] = [state.difference, state.palettes.difference, here() ?? [-1, 0]];
+    let at = y * camera.columns + x;
+    do at = wrapped(at + (back ? -1 : 1), codes.length);
+    while (!swatches[codes[at]].alive);
+    actions.select([at % camera.columns, Math.floor(at / camera.columns)]);
   }
 
   function erase() {

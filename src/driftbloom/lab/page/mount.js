@@ -17,6 +17,7 @@ import { startLoupe } from "./loupe.js";
 import { startNearby } from "./nearby.js";
 import { Notices } from "./notices.js";
 import { openFragment, startOpening } from "./opening.js";
+import { startPair } from "./pair.js";
 import { Placing } from "./placing.js";
 import { Rails } from "./rails.js";
 import { offerRecent, startRecent } from "./recent.js";
@@ -29,6 +30,7 @@ import { startTelemetry } from "./telemetry.js";
 import { startTime } from "./time.js";
 import { startTools } from "./tools.js";
 import { startView } from "./view.js";
+import { startWalk } from "./walk.js";
 
 /** @import {Transport} from "./connection.js" */
 /**
@@ -38,7 +40,7 @@ import { startView } from "./view.js";
  * @property {boolean} [embed] Show just the world and its controls. A reload then starts afresh.
  */
 
-const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "phone"];
+const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "phone", "pair"];
 const GREET_AGAIN_MS = 3000;
 const PARTS = [
   ...[startLoupe, startGestures, startTools, startControls, startView, startTime, startTelemetry, startGuide],
@@ -52,6 +54,8 @@ const PARTS = [
     startNearby,
     startColours,
     startLineage,
+    startPair,
+    startWalk,
   ],
 ];
 

@@ -103,8 +103,8 @@ export class Overlays {
     this.#strokeCased(path, Math.round(1.5 * ratio));
   }
 
-  /** @param {Uint8Array} bytes a life's path */
-  path(bytes) {
+  /** @param {Uint8Array} bytes a life's path, or a walk's @param {string} [colour] */
+  path(bytes, colour) {
     const { context, camera } = this;
     const numbers = new Uint16Array(bytes.slice().buffer);
     const centre = (/** @type {number} */ x, /** @type {number} */ y) => camera.cornerOf(x + 0.5, y + 0.5);
@@ -126,7 +126,7 @@ export class Overlays {
     context.rect(...camera.cornerOf(0, 0), camera.columns * camera.cell, camera.rows * camera.cell);
     context.clip();
     context.lineJoin = "round";
-    this.#strokeCased(path, 2 * camera.ratio);
+    this.#strokeCased(path, 2 * camera.ratio, colour);
     context.restore();
   }
 

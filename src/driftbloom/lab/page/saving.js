@@ -7,12 +7,12 @@ import { readNumber } from "./numbers.js";
 
 /** @param {Lab} lab */
 export function startSaving({ ui, store, state, actions, notices, stage, transport }) {
-  /** @param {string} format @param {number} steps of a clip */
-  async function save(format, steps = 0) {
+  /** @param {string} format @param {number} steps of a clip @param {boolean} pair both sides */
+  async function save(format, steps = 0, pair = Boolean(state.pair)) {
     ui.saveDialog.close();
     const plain = state.colourOff;
     const style = { marks: state.marks && !plain, arrows: state.arrows && stage.camera.showsArrows && !plain, plain };
-    const { result } = await actions.ask("export", { format, steps, ...style });
+    const { result } = await actions.ask("export", { format, steps, pair, ...style });
     if (result) download(result.name, new Blob([result.data]));
   }
 
@@ -26,7 +26,7 @@ export function startSaving({ ui, store, state, actions, notices, stage, transpo
     const { link } = result;
     try {
       await navigator.clipboard.writeText(link);
-      notices.notify(`Copied a link to generation ${result.generation}.`);
+      notices.notify(`Copied a link to ${state.pair ? "the pair at " : ""}generation ${result.generation}.`);
     } catch {
       // A page that is not on loopback or HTTPS has no clipboard.
       ui.link.value = link;
@@ -36,7 +36,13 @@ export function startSaving({ ui, store, state, actions, notices, stage, transpo
   }
 
   onClick(ui.copyLink, copyLink);
-  for (const button of ui.exports.querySelectorAll("button")) button.onclick = () => save(button.value);
+  for (const button of ui.exports.querySelectorAll("button")) {
+    const ofBoth = button.matches(".of-pair, [value=png]");
+    button.onclick = () => save(button.value, 0, ofBoth && Boolean(state.pair));
+  }
+  store.watch(["pair"], () => {
+    ui.savedSide.textContent = `World, scenario, counts and pattern are those of ${state.pair?.side}.`;
+  });
   ui.clip.addEventListener("submit", (event) => {
     event.preventDefault();
     const { value, error } = readNumber("The number of Steps", ui.clipSteps.value, true);

@@ -1,6 +1,7 @@
 /** All that one page knows, and who wants to hear when a part of it changes. */
 
 /** @import {Box, Busy, Catalogue, Explanation, Life, Lineage, Notice, Palette, Pattern, Picture, Site, Value} from "./types.js" */
+/** @import {Contrast, Difference, Pair, Walk} from "./types.js" */
 
 const CALM_MS = 100;
 
@@ -35,6 +36,13 @@ const newState = () => ({
   life: /** @type {Life | null} */ (null),
   pattern: /** @type {Pattern | null} */ (null),
   notice: /** @type {Notice | null} */ (null),
+  // In a pair, all of the above is about the chosen side.
+  pair: /** @type {Pair | null} */ (null),
+  otherPicture: /** @type {Picture | null} */ (null),
+  difference: /** @type {Difference | null} */ (null),
+  growth: /** @type {[generation: number, differing: number][] | null} */ (null),
+  contrast: /** @type {Contrast | null} */ (null),
+  walk: /** @type {Walk | null} */ (null),
 
   // The page's own.
   offline: /** @type {string | null} */ (null),

@@ -14,6 +14,8 @@ export function startTelemetry({ ui, store, state }) {
   /** @type {Sample[]} */
   let samples = [];
   let revision = -1;
+  /** @type {string | undefined} */
+  let side;
   let played = false; // up to the last frame
 
   function record() {
@@ -23,6 +25,8 @@ export function startTelemetry({ ui, store, state }) {
     if (revision !== state.revision && generation !== samples.at(-1)?.generation) samples = [];
     // A line across a long seek would show Steps that were never seen.
     if (!played && !state.playing && generation - (samples.at(-1)?.generation ?? 0) > SHORTEST_SPAN) samples = [];
+    if (side && side !== state.pair?.side) samples = [];
+    side = state.pair?.side;
     revision = state.revision;
     played = state.playing;
     samples = samples.filter((sample) => sample.generation < generation).slice(-SAMPLES);
@@ -74,7 +78,7 @@ export function startTelemetry({ ui, store, state }) {
     const pairs = Object.values(store.system.counts).map((label) => make("div", {}, make("dt", {}, label), make("dd")));
     ui.counts.replaceChildren(...pairs);
   });
-  store.watch(["system", "generation", "counts", "playing"], record);
+  store.watch(["system", "generation", "counts", "playing", "pair"], record);
   store.watchCalmly(["system", "generation", "counts"], () => {
     showCounts();
     showChart();

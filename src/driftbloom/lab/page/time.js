@@ -2,6 +2,7 @@
 
 import { capitalised, make, number, onClick } from "./dom.js";
 import { readNumber } from "./numbers.js";
+import { sitesDiffer } from "./pair.js";
 
 /** @import {Lab} from "./mount.js" */
 
@@ -20,9 +21,8 @@ export function startTime({ ui, store, state, actions, notices }) {
 
   function announceMoment() {
     const { playing, counts } = state;
-    notices.announce(
-      playing ? "Playing." : `Paused at generation ${state.generation}, population ${number(counts.population)}.`,
-    );
+    const how = state.difference ? sitesDiffer(state.difference.differing) : `population ${number(counts.population)}`;
+    notices.announce(playing ? "Playing." : `Paused at generation ${state.generation}, ${how}.`);
   }
 
   function showMoment() {

@@ -30,6 +30,12 @@
  *   `path` is x and y of each site in turn, as little-endian 16-bit numbers.
  * @typedef {{width: number, height: number, codes?: Uint8Array, sites?: SiteSet}} Pattern
  *   It has `sites` in place of a picture's `codes` if its organisms will draw their looks where they land.
+ * @typedef {{side: "A" | "B", settings: Record<string, [Value, Value]>}} Pair It has the settings that differ.
+ * @typedef {{codes: Uint8Array, differing: number, occupancy: number, spread: number, population_a: number,
+ *   population_b: number}} Difference
+ * @typedef {{differsIn: string | null, other: Explanation}} Contrast Of the selected site.
+ * @typedef {{summary: string, path: Uint8Array,
+ *   links: {kind: string, generation: number, site: Site, text: string}[]}} Walk Its path is like a life's.
  * @typedef {{rle: Uint8Array<ArrayBuffer>, picture: Uint8Array, detail: string}} Stamp
  * @typedef {{text: string, share: number | null, cancellable: boolean}} Busy
  * @typedef {{text: string, generation?: number | null}} Notice With a generation, it holds only while paused there.

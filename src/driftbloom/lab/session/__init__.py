@@ -1,7 +1,7 @@
 """One user's worlds and commands, the same in every host. Nothing here has a thread, a socket or a file."""
 
 # Importing a module of messages is what makes its types known.
-from driftbloom.lab.session import commands, nearby, stamps, thumbnails, transfers, viewing  # noqa: F401
+from driftbloom.lab.session import commands, nearby, pairs, stamps, thumbnails, transfers, viewing  # noqa: F401
 from driftbloom.lab.session.session import Session
 from driftbloom.lab.session.setup import Exhibit, Setup
 

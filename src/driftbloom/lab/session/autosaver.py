@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from driftbloom import pictures
 from driftbloom.lab.session import autosave
@@ -24,11 +25,13 @@ PICTURE_SIDE = 160  # of a recent world
 class Autosaver:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._sent: dict[str, int] = {}  # by slot: the revision of the recipe that the page has
+        self._sent = WeakKeyDictionary[Slot, int]()  # the revision of the recipe that the page has
+        self._holders = WeakValueDictionary[str, Slot]()  # whose that is, since a twin may give way to another
         self._recipe_due = 0.0
         self._place: object = None
         self._listed: set[str] = set()  # the slots whose present worlds are among the recent ones
         self._checkpoint: tuple[str, Job] | None = None  # under way
+        self._last_checkpointed = ""
         self._ready: dict[str, Any] = {}
         self._work = 0.0  # seconds since the last checkpoint
 
@@ -51,18 +54,22 @@ class Autosaver:
         return bool(self._ready)
 
     def changes(self) -> dict[str, Any]:
-        workspace, world = self._workspace, self._workspace.world
+        workspace = self._workspace
         entries, self._ready, recent = self._ready, {}, {}
         if (unsent := self._unsent()) and monotonic() >= self._recipe_due:
             for name, slot in unsent.items():
                 entries[f"recipe {name}"] = data = autosave.packed(slot.world.recipe)
-                self._sent[name] = slot.history.revision
+                self._sent[slot], self._holders[name] = slot.history.revision, slot
                 self._recipe_due = monotonic() + len(data) / RECIPE_BYTES_A_SECOND
                 recent[name] = self._list(name, slot)
         # The state before the last Step, which an edit at the present generation leaves valid.
-        if self._work > CHECKPOINT_SECONDS and not self._checkpoint and (earlier := world.previous_arrays):
-            job = Job(None, partial(autosave.checkpointing, world.recipe, earlier))
-            self._checkpoint, self._work = (workspace.shown, job), 0.0
+        if self._work > CHECKPOINT_SECONDS and not self._checkpoint:
+            names = [name for name, slot in workspace.slots.items() if slot in workspace.on_show]
+            name = next((it for it in names if it != self._last_checkpointed), names[0])  # a pair's sides take turns
+            world, self._last_checkpointed = workspace.slots[name].world, name
+            if earlier := world.previous_arrays:
+                job = Job(None, partial(autosave.checkpointing, world.recipe, earlier))
+                self._checkpoint, self._work = (name, job), 0.0
         # A place belongs to its recipes, so it waits for them.
         if not self._unsent() and (place := self._present_place()) != self._place:
             entries["place"] = self._place = place
@@ -72,7 +79,11 @@ class Autosaver:
 
     def _unsent(self) -> dict[str, Slot]:
         slots = self._workspace.slots.items()
-        return {name: slot for name, slot in slots if self._sent.get(name) != slot.history.revision}
+        return {
+            name: slot
+            for name, slot in slots
+            if self._holders.get(name) is not slot or self._sent[slot] != slot.history.revision
+        }
 
     def _present_place(self) -> dict[str, Any]:
         workspace, player = self._workspace, self._workspace.player
@@ -98,6 +109,8 @@ class Autosaver:
             return None
         continues = last is not None and last.timeline is timeline
         slot.listing = Listing(digest, timeline, bool(recipe.edits), continues or not self._is_opened(slot))
+        if last and any(it.listing and it.listing.id == last.id for it in self._workspace.all_slots()):
+            return None  # it still stands for the other side of a fork
         return last.id if last and (not last.has_edits or (continues and last.made_here)) else None
 
     @staticmethod

@@ -158,6 +158,7 @@ class Configure(Command):
         if settings.get("field") == "pattern" and not present.pattern:  # the held one, or else all that is alive
             settings.setdefault("pattern", workspace.pattern or Pattern.cut(present.system, workspace.world.arrays))
         scenario = present.changed(settings)
+        workspace.check_fits_pair(scenario)
         workspace.make_room(scenario)
         with workspace.editing(
             same_moment=present.changes_to(scenario).keys() <= {"edges", *vars(scenario.rules)}
@@ -167,18 +168,18 @@ class Configure(Command):
 
 class Reset(Command):
     def run(self, workspace: Workspace) -> Task[None]:
-        return workspace.restart(workspace.world.scenario)
+        return workspace.restart(workspace.world.scenario, one_side=True)
 
 
 class Clear(Command):
     def run(self, workspace: Workspace) -> Task[None]:
-        return workspace.restart(workspace.world.scenario, cleared=True)
+        return workspace.restart(workspace.world.scenario, cleared=True, one_side=True)
 
 
 class Randomize(Command):
     def run(self, workspace: Workspace) -> Task[None]:
         seeds = {name: secrets.randbelow(MAX_SEED + 1) for name in ("field_seed", "heading_seed")}
-        return workspace.restart(workspace.world.scenario.changed(seeds))
+        return workspace.restart(workspace.world.scenario.changed(seeds), one_side=True)
 
 
 class Preset(Command):

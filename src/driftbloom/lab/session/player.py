@@ -1,11 +1,13 @@
 """Play: Steps at a chosen rate, in slices so short that a Pause or a click never waits."""
 
+from collections.abc import Sequence
 from time import perf_counter
 
 from driftbloom.lab.session.jobs import SLICE_SECONDS
 from driftbloom.lab.session.selection import Selection
 from driftbloom.lab.session.slots import Slot
 from driftbloom.lattice.geometry import Array
+from driftbloom.progress import finish
 from driftbloom.runs.lookout import Halt, Lookout
 from driftbloom.world import World
 
@@ -21,7 +23,7 @@ class Player:
     def __init__(self) -> None:
         self.rate: float | None = DEFAULT_RATE  # Steps a second; None is unlimited
         self.lookout: Lookout | None = None  # while playing
-        self.before: Array | None = None  # the picture of the Step before, while play strobes
+        self.before: list[Array] | None = None  # each picture of the Step before, while play strobes
         self._strobing = False
         self._most_steps = 1  # that fit in a slice
         self._due = 0.0
@@ -48,10 +50,10 @@ class Player:
         """Seconds until the next slice, or None when paused."""
         return max(0.0, self._due - perf_counter()) if self.lookout else None
 
-    def advance(self, slot: Slot, selection: Selection) -> Halt | None:
-        """Play one slice. If that ends a "Run until", pause and say why."""
+    def advance(self, slots: Sequence[Slot], selection: Selection) -> Halt | None:
+        """Play one slice. If that ends a "Run until", pause and say why. Any second slot follows the first."""
         assert self.lookout
-        world, lookout, began = slot.world, self.lookout, perf_counter()
+        world, lookout, began = slots[0].world, self.lookout, perf_counter()
         rate = None if lookout.until else self.rate
         steps = self._most_steps
         if rate:
@@ -61,10 +63,10 @@ class Player:
 
         if self._strobing:
             self._step(world, lookout, steps - 1, selection)
-            slot.colours.keep_up()
-            self.before = slot.colours.painter.picture().copy()
+            _keep_up(slots)
+            self.before = [slot.colours.painter.picture().copy() for slot in slots]
         self._step(world, lookout, 1 if self._strobing else steps, selection)
-        slot.colours.keep_up()
+        _keep_up(slots)
         slow = rate is not None and rate < SLOWEST_STROBE
         self._strobing = not slow and _turnover(world) > (CALM if self._strobing else STROBING)
         if not self._strobing:
@@ -81,6 +83,13 @@ class Player:
         for _ in lookout.batches(steps):
             if selection.followed:
                 selection.moved_to(lookout.followed, world.generation)
+
+
+def _keep_up(slots: Sequence[Slot]) -> None:
+    for slot in slots[1:]:
+        finish(slot.history.seeking(slots[0].world.generation))
+    for slot in slots:
+        slot.colours.keep_up()
 
 
 def steady_stop(world: World, generation: int) -> int:

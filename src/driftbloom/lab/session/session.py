@@ -68,7 +68,7 @@ class Session:
     def wait(self) -> float | None:
         """Seconds until `work` has something to do, or None if that is only after a message."""
         page, player = self.page, self.workspace.player
-        if self._commands or self._queries or (player.playing and not page):
+        if self._commands or self._queries or (player.playing and not page) or self.workspace.is_out_of_step:
             return 0.0
         if not page:
             return None
@@ -83,6 +83,8 @@ class Session:
         with self._turn():
             self._notice_outside_changes()
             began = monotonic()
+            if self.workspace.is_out_of_step and not (self._commands and self._commands[0].began):
+                self._commands.appendleft(Job(None, self.workspace.keeping_in_step, "Replaying the other side"))
             if self._commands:
                 self._advance(self._commands)
                 if not self._commands:  # gives back the room that a refused or cancelled world had claimed
@@ -159,6 +161,8 @@ class Session:
                 return []
             page.busy = busy
             return [wire.pack({"busy": busy})]
+        if self.workspace.is_out_of_step:
+            return []
         self._catching_up = bool(colours := self.workspace.colours_behind())
         if colours and colours.progress is None:  # a brief wait is better than a flash of other colours
             return []
@@ -187,7 +191,7 @@ class Session:
             if self._commands and self._commands[0].began:  # it was working on what is no longer there
                 job = self._commands.popleft()
                 self._answer(job, job.cancel())
-            self.workspace.note_change(same_moment=False)
+            self.workspace.note_outside_change()
             if self.page:
                 self.page.stale = True
 

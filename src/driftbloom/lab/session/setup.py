@@ -27,3 +27,4 @@ class Setup:
     # It is told how many sites the session wants in all, and raises `BadInput` if there is no room for them.
     claim: Callable[[int], None] = lambda sites: None
     atlas: Any = None  # the results that the host has open, which answer the queries that it defines
+    twin: History | None = None  # with one, a new session starts with a pair, of which `opening` is A

@@ -13,6 +13,8 @@ from driftbloom.world import World
 
 type Source = Scenario | Recipe | Saved
 
+TWIN = " twin"  # a slot's name and this name the slot that holds side B of its pair
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -24,10 +26,22 @@ class Listing:
     made_here: bool  # and not opened as it is, in which case another tab may have it too
 
 
+@dataclass(frozen=True)
+class Parting:
+    """A way back to the twin that a slot had, or to its having none."""
+
+    twin: Slot | None
+    depth: int  # of the slot's undo stack after the parting
+    edited: bool  # whether the same command put another world in the slot
+    earlier: Parting | None  # the last one before it that holds no twin, and so takes no memory
+
+
 @dataclass(eq=False)
 class Slot:
     history: History
     listing: Listing | None = None
+    parted: Parting | None = None  # for Undo
+    rejoined: Parting | None = None  # for Redo
     world: World = field(init=False)
     colours: Colours = field(init=False)
 
@@ -39,6 +53,10 @@ class Slot:
     def depth(self) -> int:
         """The number of edits that can be undone."""
         return len(self.history.undo_stack)
+
+
+def main_of(name: str) -> str:
+    return name.removesuffix(TWIN)
 
 
 def scenario_of(source: Source) -> Scenario:

@@ -8,13 +8,14 @@ from pydantic import Field
 from driftbloom.errors import BadInput, unknown
 from driftbloom.files import exports, links
 from driftbloom.files.pairs import Both
-from driftbloom.files.sources import identify
+from driftbloom.files.sources import Worlds, identify
 from driftbloom.lab.session import autosave
 from driftbloom.lab.session.messages import Command, Name
-from driftbloom.lab.session.slots import Slot, Source, loading, scenario_of
+from driftbloom.lab.session.slots import Slot, loading, scenario_of
 from driftbloom.lab.session.workspace import Workspace
 from driftbloom.patterns import Pattern
 from driftbloom.pictures import rendering
+from driftbloom.pictures.pairs import SideBySide
 from driftbloom.progress import Task
 from driftbloom.runs.arguments import whole
 from driftbloom.runs.checkpoints import Budget
@@ -36,7 +37,6 @@ class Open(Command):
     def run(self, workspace: Workspace) -> Task[dict[str, str | None]]:
         try:
             found = identify(self.data, self.name)
-            assert not isinstance(found, Both)
             if isinstance(found, Pattern):
                 return {"tooSmall": (yield from self._holding(workspace, found))}
             yield from _opening(workspace, found)
@@ -65,7 +65,7 @@ class Link(Command):
     text: str
 
     def run(self, workspace: Workspace) -> Task[None]:
-        return _opening(workspace, links.decode(self.text))
+        return _opening(workspace, links.decode_any(self.text))
 
 
 class Exhibit(Command):
@@ -97,7 +97,10 @@ class Reopen(Command):
         return workspace.adopt(saved.recipe.scenario, replaying())
 
 
-def _opening(workspace: Workspace, source: Source) -> Task[None]:
+def _opening(workspace: Workspace, source: Worlds) -> Task[None]:
+    if isinstance(source, Both):
+        a, b = source
+        return workspace.adopt(scenario_of(a), loading(a, Budget(0)), loading(b, workspace.setup.budget))
     if isinstance(source, Scenario):
         return workspace.restart(source)
     return workspace.adopt(scenario_of(source), loading(source, Budget(0)))
@@ -109,7 +112,8 @@ class Share(Command):
     def run(self, workspace: Workspace) -> dict[str, Any]:
         world, base = workspace.world, links.site() or self.address
         try:
-            return {"link": world.link(base), "generation": world.generation}
+            recipe = Both(*(slot.world.recipe for slot in workspace.pair)) if workspace.pair else world.recipe
+            return {"link": links.link(recipe, base), "generation": world.generation}
         except BadInput as error:
             return {"tooBig": str(error)}
 
@@ -123,15 +127,20 @@ class Export(Command):
     arrows: bool = False
     marks: bool = False
     plain: bool = False
+    pair: bool = False  # both sides, for a saved world, a picture or a clip
 
     def run(self, workspace: Workspace) -> Task[dict[str, Any]]:
         steps = whole("A clip's Steps", self.steps, 0, LONGEST_CLIP)
         slot, suffix, file = workspace.slot, f".{self.format}", io.BytesIO()
-        name = f"{slot.world.system.name}-{slot.world.generation}{suffix}"
-        if suffix in exports.SUFFIXES:
+        name = f"{slot.world.system.name}{'-pair' * self.pair}-{slot.world.generation}{suffix}"
+        slots = workspace.needed_pair() if self.pair else [slot]
+        if self.pair and suffix == ".dbw":
+            yield from exports.writing_pair(file, *(it.history for it in slots))
+        elif suffix in exports.SUFFIXES and not self.pair:
             yield from exports.writing(file, suffix, slot.history)
         elif suffix in rendering.available():
-            world = _copy_of(slot) if steps else slot.world  # a clip does not move the world
+            worlds = [_copy_of(it) if steps else it.world for it in slots]  # a clip moves none
+            world = SideBySide(*(it._tracker for it in worlds)) if self.pair else worlds[0]
             style: dict[str, Any] = {"arrows": self.arrows, "marks": self.marks, "plain": self.plain}
             painter = slot.colours.painter
             style |= {"colour": None if self.plain else painter.colour, "trails": painter.trails}

@@ -14,7 +14,8 @@ class Colour(Command):
     trails: Number = 0
 
     def run(self, workspace: Workspace) -> None:
-        workspace.slot.colours.choose(self.by, self.trails)
+        for slot in workspace.on_show:
+            slot.colours.choose(self.by, self.trails)
         workspace.player.before = None
 
 
