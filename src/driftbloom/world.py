@@ -21,6 +21,7 @@ from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.observers import counts as recording
+from driftbloom.observers.objects.parts import Objects, objects_in
 from driftbloom.observers.tracker import Tracker
 from driftbloom.observers.tracks import Tracks, tracking
 from driftbloom.patterns import Pattern, read_pattern
@@ -255,6 +256,10 @@ class World:
     def life(self, x: int, y: int, progress: Progress | None = None) -> Life:
         """How the organism at a site got there."""
         return _watched("Tracing", tracing(self._history, self._organism(x, y)), progress)
+
+    def objects(self, progress: Progress | None = None) -> Objects:
+        """A list of the parts that live on their own. Its `remains` are the organisms that are in no object."""
+        return _watched("Finding objects", objects_in(self.system, self.arrays), progress)
 
     def organisms(self, progress: Progress | None = None) -> Table:
         """A row for each: `id`, `x`, `y`, `born`, `parent`, `founder` and its traits. The first call is a replay."""

@@ -16,7 +16,20 @@ from driftbloom.cli.interrupts import insisting, listen, listening
 from driftbloom.errors import BadInput
 
 # Each is a module of this package, with one function of the same name.
-COMMANDS = ("lab", "presets", "run", "explain", "life", "compare", "verify", "render", "site", "sweep")
+COMMANDS = (
+    "lab",
+    "presets",
+    "run",
+    "explain",
+    "life",
+    "compare",
+    "verify",
+    "render",
+    "site",
+    "sweep",
+    "census",
+    "discover",
+)
 TAKE_A_SITE = ("explain", "life")  # there -1 is a site outside the world, not an unknown option
 
 # Plain help, because drawing it with Rich would double the time that it takes.

@@ -13,7 +13,11 @@ from driftbloom.cli.common import SOURCE_HELP, PatternFile, Settings, note, open
 def lab(
     source: Annotated[
         str | None,
-        typer.Argument(metavar="[SOURCE]", help=f"{SOURCE_HELP} A sweep's folder opens its atlas.", show_default=False),
+        typer.Argument(
+            metavar="[SOURCE]",
+            help=f"{SOURCE_HELP} Or the folder of a sweep, a census or a search.",
+            show_default=False,
+        ),
     ] = None,
     port: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=65535, help="By default 8765, or a free one if that is taken.")
@@ -39,7 +43,8 @@ def lab(
     from driftbloom.pair import Pair
     from driftbloom.systems.registry import DEFAULT_SYSTEM
 
-    if atlas := _atlas_in(source):
+    finds = _finds_in(source)
+    if (atlas := None if finds else _atlas_in(source)) or finds:
         source = None
     # With nothing to open, the first world is made once the page is up, and can show the wait for the kernels.
     given = source is not None or settings or pattern
@@ -48,7 +53,7 @@ def lab(
         opening, twin = pair._histories
     elif given:
         opening = open_world(source or DEFAULT_SYSTEM.default_preset, settings, pattern, history=0)._history
-    server = Server(Tabs(Setup(opening, atlas=atlas, twin=twin)), host, port, url)
+    server = Server(Tabs(Setup(opening, atlas=atlas, twin=twin, finds=finds)), host, port, url)
     address, *others = server.addresses
     print(f"Driftbloom is at {address}", *(f"          and at {other}" for other in others), sep="\n", flush=True)
     if url:
@@ -62,6 +67,14 @@ def lab(
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
     with suppress(KeyboardInterrupt):
         server.run()
+
+
+def _finds_in(source: str | None) -> object:
+    """Of the census or search in a folder, if that is what SOURCE names."""
+    from driftbloom.files.output import expanded
+    from driftbloom.lab.hosts.server.finds import FindsFolder
+
+    return FindsFolder.at(folder) if source and os.path.isdir(folder := expanded(source)) else None  # noqa: PTH112
 
 
 def _atlas_in(source: str | None) -> object:

@@ -1,10 +1,11 @@
 """What a system declares about itself. Nothing here needs Numba."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import ClassVar
 
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.settings import Layout, Settings
@@ -17,6 +18,9 @@ from driftbloom.systems.traits import Trait
 class Rules(Settings):
     """The `[rules]` table of a scenario."""
 
+    # For some rules, values under which objects are known to be common. A search for objects mostly starts from these.
+    GOOD_FOR_OBJECTS: ClassVar[Mapping[str, Sequence[object]]] = {}
+
     def check_fit(self, layout: Layout) -> None:
         """Raise `BadInput` if these rules cannot run in that world.
 
@@ -26,6 +30,14 @@ class Rules(Settings):
     def notes(self) -> dict[str, str]:
         """Words to show beside some controls, by the rule's name, on what the present values mean."""
         return {}
+
+    def reach(self) -> int:
+        """The farthest apart, along x or y, that two organisms can be and still affect each other's next Step."""
+        return 2
+
+    def top_speed(self) -> int:
+        """The most sites by which life can spread in a Step."""
+        return 1
 
 
 @dataclass(frozen=True)

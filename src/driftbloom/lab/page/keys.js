@@ -60,6 +60,7 @@ export function startKeys(lab) {
     [["T"], "Fork; in a pair, go to the other side", twin],
     [["W"], "Why do they differ here?", () => actions.ask("why")],
     [["N"], "Select the next site where they differ; back with Shift", ({ shiftKey }) => nextDiffering(shiftKey), true],
+    [["O"], "What is this?", whatIsThis],
     [["E"], "Go to the evidence; Esc comes back", () => rails.enterContext()],
     [
       ["1", "2", "3", "4"],
@@ -114,6 +115,11 @@ export function startKeys(lab) {
     do at = wrapped(at + (back ? -1 : 1), codes.length);
     while (!swatches[codes[at]].alive);
     actions.select([at % camera.columns, Math.floor(at / camera.columns)]);
+  }
+
+  function whatIsThis() {
+    rails.enterContext();
+    ui.whatIsThis.click();
   }
 
   function erase() {

@@ -7,6 +7,7 @@ import { Clipboard } from "./clipboard.js";
 import { startColours } from "./colours.js";
 import { Connection } from "./connection.js";
 import { startControls } from "./controls.js";
+import { startDiscover } from "./discover.js";
 import { startFocus } from "./focus.js";
 import { startGestures } from "./gestures.js";
 import { startGuide } from "./guide.js";
@@ -14,6 +15,7 @@ import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
 import { startLineage } from "./lineage.js";
 import { startLoupe } from "./loupe.js";
+import { startNaming } from "./naming.js";
 import { startNearby } from "./nearby.js";
 import { Notices } from "./notices.js";
 import { openFragment, startOpening } from "./opening.js";
@@ -40,7 +42,7 @@ import { startWalk } from "./walk.js";
  * @property {boolean} [embed] Show just the world and its controls. A reload then starts afresh.
  */
 
-const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "phone", "pair"];
+const STYLES = ["base", "layout", "stage", "rails", "grid", "stamps", "discover", "phone", "pair"];
 const GREET_AGAIN_MS = 3000;
 const PARTS = [
   ...[startLoupe, startGestures, startTools, startControls, startView, startTime, startTelemetry, startGuide],
@@ -56,6 +58,8 @@ const PARTS = [
     startLineage,
     startPair,
     startWalk,
+    startDiscover,
+    startNaming,
   ],
 ];
 

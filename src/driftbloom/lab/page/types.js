@@ -14,7 +14,7 @@
  *   births: string[], deaths: string[], hasHeadings: boolean, stops: Record<string, string>,
  *   colourings: [string | null, string][], hasTrails: boolean, presets: {name: string, description: string}[]}} System
  * @typedef {{systems: Record<string, System>, layout: Record<string, Schema>, headings: string[], stage: string,
- *   plain: string, largestFile: number, formats: string[], hasAtlas: boolean,
+ *   plain: string, largestFile: number, formats: string[], hasAtlas: boolean, hasFinds: boolean,
  *   exhibits: {name: string, description: string, picture: Uint8Array}[]}} Catalogue
  *
  * @typedef {{width: number, height: number, codes: Uint8Array, before: Uint8Array | null, palette: string}} Picture

@@ -1,7 +1,17 @@
 """One user's worlds and commands, the same in every host. Nothing here has a thread, a socket or a file."""
 
 # Importing a module of messages is what makes its types known.
-from driftbloom.lab.session import commands, nearby, pairs, stamps, thumbnails, transfers, viewing  # noqa: F401
+from driftbloom.lab.session import (  # noqa: F401
+    commands,
+    discovery,
+    naming,
+    nearby,
+    pairs,
+    stamps,
+    thumbnails,
+    transfers,
+    viewing,
+)
 from driftbloom.lab.session.session import Session
 from driftbloom.lab.session.setup import Exhibit, Setup
 

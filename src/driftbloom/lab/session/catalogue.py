@@ -29,6 +29,7 @@ def catalogue(setup: Setup) -> dict[str, Any]:
         "formats": [suffix[1:] for suffix in (*exports.SUFFIXES, *rendering.available())],
         "exhibits": [{"name": it.name, "description": it.description, "picture": it.picture} for it in setup.exhibits],
         "hasAtlas": setup.atlas is not None,
+        "hasFinds": setup.finds is not None,
     }
 
 

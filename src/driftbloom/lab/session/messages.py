@@ -58,6 +58,14 @@ class Query(Message, abstract=True):
         raise NotImplementedError
 
 
+class Errand(Message, abstract=True):
+    """A query that keeps its work in the workspace from one to the next. It changes no world."""
+
+    def run(self, workspace: Workspace) -> Any:
+        """Return the reply, or be a `Task` that does."""
+        raise NotImplementedError
+
+
 def parse(fields: dict[str, Any]) -> Message:
     name = fields.pop("type", None)
     if not isinstance(name, str) or name not in TYPES:

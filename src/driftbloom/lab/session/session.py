@@ -11,7 +11,7 @@ from driftbloom.lab.session import wire
 from driftbloom.lab.session.catalogue import catalogue
 from driftbloom.lab.session.commands import Hello
 from driftbloom.lab.session.jobs import Job, Reply, guarded
-from driftbloom.lab.session.messages import Cancel, Command, Message, Query, Seen, parse
+from driftbloom.lab.session.messages import Cancel, Command, Errand, Message, Query, Seen, parse
 from driftbloom.lab.session.pacing import Pacing
 from driftbloom.lab.session.report import Report
 from driftbloom.lab.session.setup import Setup
@@ -113,6 +113,8 @@ class Session:
                 raise BadInput("Too many requests are waiting. Let the world catch up, or cancel what it is doing.")
             if isinstance(message, Query):
                 self._queries.append(Job(message.id, partial(message.run, self.setup), size=size))
+            elif isinstance(message, Errand):
+                self._queries.append(Job(message.id, partial(message.run, self.workspace), size=size))
             elif isinstance(message, Command):
                 run = partial(_run, message, self.workspace)
                 self._commands.append(Job(message.id, run, message.activity, size))

@@ -28,3 +28,4 @@ class Setup:
     claim: Callable[[int], None] = lambda sites: None
     atlas: Any = None  # the results that the host has open, which answer the queries that it defines
     twin: History | None = None  # with one, a new session starts with a pair, of which `opening` is A
+    finds: Any = None  # the census or search that it has open: a `name`, and `read()`, which gives the rows

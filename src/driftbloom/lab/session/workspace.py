@@ -50,6 +50,8 @@ class Workspace:
         self.notice: dict[str, Any] | None = None  # waiting to be told
         self.revision = 0  # goes up whenever the world on show may have a new timeline
         self.resume = False  # whether a page that connects should play
+        self.hunt: Any = None  # Discover's search
+        self.listed: list[dict[str, Any]] = []  # the finds of the host's folder, as the page last listed them
         self._crossings: list[Crossing] = []
         self._undone: list[tuple[Crossing, int]] = []  # each with the depth of its origin's undo stack
 

@@ -1,6 +1,7 @@
 """The settings of Orbital Bloom, and its traits, fates and counts."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -41,6 +42,18 @@ class BloomRules(Rules):
     birth_above: int = Field(ge=-1, le=8, title="Birth above", description="Birth needs more neighbours than this.")
     birth_below: int = Field(ge=0, le=9, title="Birth below", description="Birth needs fewer neighbours than this.")
 
+    # Loners die, moving or not, so a soup clears, and what is left must breed to last.
+    GOOD_FOR_OBJECTS: ClassVar[Mapping[str, Sequence[object]]] = {
+        "strength": (0.2, 0.3, 0.4, 0.5, 0.6),
+        "death": (True,),
+        "death_above": (-1,),
+        "death_below": (1, 2, 3, 4),
+        "protection": (False,),
+        "birth": (True,),
+        "birth_above": (0, 1, 2, 3),
+        "birth_below": (3, 4, 5, 7),
+    }
+
     def check_fit(self, layout: Layout) -> None:
         side = min(layout.width, layout.height)
         if 2 * self.radius >= side:
@@ -48,6 +61,12 @@ class BloomRules(Rules):
                 f"radius {self.radius} is too big for a {layout.width}x{layout.height} world: use a radius of "
                 f"{(side - 1) // 2} or less, or sides of {2 * self.radius + 1} or more."
             )
+
+    def reach(self) -> int:
+        return max(self.radius, 2 * self.stride)
+
+    def top_speed(self) -> int:
+        return self.stride
 
     def notes(self) -> dict[str, str]:
         return {

@@ -1,6 +1,7 @@
 """The settings of Drifting Chains, and its traits, fates and counts."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -58,6 +59,14 @@ class ChainsRules(Rules):
     home_rebirth: bool = Field(
         title="Home rebirth", description="An organism that dies away from home tries once to return there."
     )
+
+    # An object here has no births or deaths.
+    GOOD_FOR_OBJECTS: ClassVar[Mapping[str, Sequence[object]]] = {
+        "birth_neighbors": (6, 7, 9),
+        "capacity": (8, 20, 60),
+        "support": (0, 1, 2),
+        "turn_interval": range(13),
+    }
 
     def notes(self) -> dict[str, str]:
         counts = {9: "no count", 8: "8 neighbours"}.get(self.birth_neighbors, f"{self.birth_neighbors} to 8 neighbours")

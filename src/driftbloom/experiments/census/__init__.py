@@ -1,0 +1,1 @@
+"""Counting what small soups settle into. `soups.py` runs one, and `folder.py` many."""
