@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from benchmarks import against_c, browser, growth, library, site, sweeps
+from benchmarks import against_c, browser, growth, library, pairs, site, sweeps
 from benchmarks.table import Figure, markdown
 from driftbloom import World
 
@@ -16,6 +16,7 @@ PARTS: dict[str, Callable[[int], Iterable[Figure]]] = {
     "worst": growth.worst_cases,
     "memory": growth.memory,
     "page": browser.measure,
+    "pairs": pairs.measure,
     "site": site.measure,
     "sweeps": lambda side: sweeps.figures().items() if side == sweeps.SIDE else (),
 }
