@@ -81,7 +81,7 @@ class Pair:
     def differing(self) -> Array:
         """A `[y, x]` mask of the sites where any array but `stream` differs."""
         with self._abreast():
-            return differences.difference(*(it.engine for it in self._histories)) > SAME
+            return self.a._history.engine.contrasted(self.b._history.engine) > SAME
 
     def why(self, x: int, y: int, progress: Progress | None = None) -> Walk:
         """Why the two differ at a site: each cause in turn, back to the edit or the setting that began it."""

@@ -127,6 +127,7 @@ def plan_differs(link, plans):
         "move": lambda plan: plan.ends.get(site),
         "vote": lambda plan: body(plan).direction,
         "block": lambda plan: (body(plan).feasible, body(plan).moves),
+        "rival": lambda plan: site in plan.survivors and body(plan).feasible and body(plan).shift[site],
         "support": lambda plan: (site in plan.core, site in plan.survivors),
         "trim": lambda plan: site in plan.kept,
         "body": lambda plan: (site in plan.core, site in plan.survivors),
@@ -189,6 +190,7 @@ def test_every_walk_ends_at_the_change_that_was_made(system, rng):
         origin = walk.origin
         assert (origin.kind, origin.generation, origin.side) == (kind, began, side)
         assert (origin.site if kind == "edit" else origin.array) == what
+        assert kind == "edit" or walk.links[-2].kind == "setting" or "reset every clock" in origin.text
 
 
 @each_system

@@ -29,6 +29,7 @@ LEGEND = {
     UNLIKE: Symbol("fill", "#f4f0ff", "In both, with other traits"),
     SAME: Symbol("fill", "#2b3342", "The same in both"),
 }
+# By the codes of `Engine.contrasted`. Those that differ count as alive.
 SWATCHES = tuple(Swatch(LEGEND[code].colour, code != SAME) if code in LEGEND else Swatch() for code in range(8))
 
 COLUMNS = {
@@ -90,11 +91,6 @@ def _same(a: Logged, b: Logged, system: System) -> bool:
     return a.generation == b.generation and content(a.edit) == content(b.edit)
 
 
-def difference(a: Engine, b: Engine) -> Array:
-    """A uint8 `[y, x]` array of codes into `SWATCHES`."""
-    return a.snapshot().contrasted(b.snapshot())
-
-
 def row_of(codes: Array, a: Engine, b: Engine) -> tuple[int, ...]:
     """The values of `COLUMNS`."""
     differing, wrap = codes > SAME, a.layout.wrap or b.layout.wrap
@@ -120,7 +116,7 @@ def comparing(a: History, b: History, steps: int) -> Task[Table]:
         if done:
             a.replay.batch(1)
             b.replay.batch(1)
-        rows.append(row_of(difference(a.engine, b.engine), a.engine, b.engine))
+        rows.append(row_of(a.engine.contrasted(b.engine), a.engine, b.engine))
         yield done, steps
     columns = dict(zip(COLUMNS, np.array(rows, np.int64).T.copy(), strict=True))
     title = f"Two futures of {a.engine.system.title}"
@@ -146,5 +142,5 @@ class Sensitivity:
                 self._twin.engine.erase(pack(*site))  # not as an edit, which would drop the edits still to come
         else:
             self._twin.replay.batch(1)
-        codes = difference(engine, self._twin.engine)
+        codes = engine.contrasted(self._twin.engine)
         return int(np.count_nonzero(codes > SAME)) / max(int(np.count_nonzero(codes)), 1)

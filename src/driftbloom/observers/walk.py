@@ -1,7 +1,7 @@
 """Why two worlds differ at a site: a walk back, Step by Step, to the edit or the setting that began it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -91,7 +91,8 @@ class _Walker:
         while isinstance(cause, Aspect):
             self._note(cause)
             cause = self._edit(cause) or (yield from self._step_back(cause))
-        return Walk([*self.links, self._setting(cause) if isinstance(cause, Suspects) else cause])
+        origin = self._setting(cause) if isinstance(cause, Suspects) else cause
+        return Walk([*self.links, origin])
 
     def _note(self, aspect: Aspect) -> None:
         """Add a link for a state. One that only lingers gets a link at each end of that time."""
@@ -106,13 +107,12 @@ class _Walker:
             is_heading = any(it.name == name and isinstance(it, Heading) for it in self.states[0].traits)
             words = in_each(values, lambda it: HEADINGS[it] if is_heading else it)
             kind, text = "trait", f"The organism at {site} has {name} {words}."
-        link = Link(kind, self.generation, site, text, name)
         lingering = [(it.site, it.array) == aspect for it in self.links[-2:]]
         if lingering == [True, True]:
             self.links.pop()
-        self.links.append(
-            replace(link, text=f"{text} It stays different from then on.") if any(lingering[-1:]) else link
-        )
+        if any(lingering[-1:]):
+            text += f" It is still different at generation {self.links[-1].generation}."
+        self.links.append(Link(kind, self.generation, site, text, name))
 
     def _edit(self, aspect: Aspect) -> Link | None:
         """An edit at this generation that did something to the aspect in only one world."""

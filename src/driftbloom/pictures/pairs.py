@@ -58,7 +58,7 @@ class _PairPainter(Painter):
         yield from self._other.catching_up()
 
     def picture(self) -> Array:
-        difference = differences.difference(self.tracker.history.engine, self._other.tracker.history.engine)
+        difference = self.tracker.history.engine.contrasted(self._other.tracker.history.engine)
         difference += np.uint8(len(self._other.palette.swatches))
         divider = np.full((len(difference), self._gap), len(self.palette.swatches) - 1, np.uint8)
         return np.hstack([super().picture(), divider, self._other.picture(), divider, difference])

@@ -12,7 +12,7 @@ from driftbloom.lattice.settings import LAST_GENERATION, Layout
 from driftbloom.systems.causes import Aspect, Causes
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import Event, Fates
-from driftbloom.systems.state import Snapshot, parse
+from driftbloom.systems.state import Snapshot, contrast_codes, parse
 from driftbloom.systems.traits import Columns, Setting
 
 if TYPE_CHECKING:
@@ -128,6 +128,12 @@ class Engine(ABC):
             Event("child", f"Had a child at {site_of(it)}.", origin) for it in fates.newborn[fates.parent == site]
         ]
         return [*events, Event("death", "Died.", origin)] if fate.dies else events
+
+    def contrasted(self, other: Self) -> Array:
+        """How this state, A, differs from another of one generation: `[y, x]` codes such as `SAME`, or 0 for empty."""
+        a, b = self.snapshot(), other.snapshot()
+        unlike = np.logical_or.reduce([a.spread(trait) != b.spread(trait) for trait in self.system.traits])
+        return contrast_codes(a.occupied(), b.occupied(), unlike)
 
     def ahead(self) -> Self:
         """A twin that has taken the next Step. Its evidence is the plan that this engine will commit."""

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -49,11 +48,6 @@ class Snapshot(Setting, Mapping[str, Array]):
         sites = np.flatnonzero(self.occupied())
         y, x = np.divmod(sites.astype(np.int32), self.layout.width)
         return {"x": x, "y": y} | {trait.name: self.spread(trait).take(sites) for trait in self.traits}
-
-    def contrasted(self, other: Self) -> Array:
-        """A uint8 `[y, x]` array of how this state, A, and another differ. It is 0 where both are empty."""
-        unlike = np.logical_or.reduce([self.spread(trait) != other.spread(trait) for trait in self.traits])
-        return contrast_codes(self.occupied(), other.occupied(), unlike)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self:

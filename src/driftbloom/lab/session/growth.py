@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from driftbloom.lab.session.jobs import Job
-from driftbloom.observers.differences import difference, parted_at
+from driftbloom.observers.differences import parted_at
 from driftbloom.progress import Task
 from driftbloom.runs.history import History
 from driftbloom.runs.replay import Replay
@@ -61,4 +61,4 @@ class Growth:
                 while behind := generation - replay.engine.generation:
                     replay.batch(behind)
                     yield generation, generations[-1]
-            self._counts[generation] = int(np.count_nonzero(difference(a.engine, b.engine) > SAME))
+            self._counts[generation] = int(np.count_nonzero(a.engine.contrasted(b.engine) > SAME))

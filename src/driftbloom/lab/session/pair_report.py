@@ -55,7 +55,7 @@ class PairReport:
         if report.is_new("otherPicture", (moment, painter.palette, painter.trails, player.before is None)):
             state["otherPicture"] = report.picture(painter, player.before[1] if player.before else None)
         if report.is_new("difference", moment):
-            codes = differences.difference(*engines)
+            codes = engines[0].contrasted(engines[1])
             row = dict(zip(differences.COLUMNS, differences.row_of(codes, *engines), strict=True))
             report.add_palette("difference", differences.SWATCHES, tuple(differences.LEGEND.values()))
             state["difference"] = {**row, "codes": sparse(codes)}

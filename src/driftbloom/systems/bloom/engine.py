@@ -19,7 +19,7 @@ from driftbloom.systems.engine import POPULATION, PRESENT, Engine
 from driftbloom.systems.explanation import Explanation
 from driftbloom.systems.fates import Event, Fates
 from driftbloom.systems.protocol import System
-from driftbloom.systems.state import narrowed
+from driftbloom.systems.state import contrast_codes, narrowed
 from driftbloom.systems.traits import Columns
 
 
@@ -92,6 +92,10 @@ class BloomEngine(Engine):
         field, codes = self._fields[self.flags[PRESENT]], np.empty(self._grid.size, np.uint8)
         kernels.picture(self._grid, self.rules.stride, field, self._plan, self._scratch, self.has_evidence, codes)
         return self._grid.view(codes).copy()
+
+    def contrasted(self, other: BloomEngine) -> Array:
+        a, b = self._field().copy(), other._field().copy()  # NumPy is quicker without the margins
+        return contrast_codes(a != 0, b != 0, a != b)
 
     def _evidence(self) -> Evidence:
         return Evidence(self.layout, self.rules, self._field(1), Plan(*map(self._grid.view, self._plan)))

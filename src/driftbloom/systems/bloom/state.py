@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from driftbloom.lattice.geometry import NO_HEADING, Array
-from driftbloom.systems.state import Snapshot, contrast_codes
+from driftbloom.systems.state import Snapshot
 from driftbloom.systems.traits import Trait
 
 
@@ -23,9 +23,6 @@ class BloomSnapshot(Snapshot):
 
     def occupied(self) -> Array:
         return self.field.astype(bool)
-
-    def contrasted(self, other: BloomSnapshot) -> Array:
-        return contrast_codes(self.occupied(), other.occupied(), self.field != other.field)
 
     @property
     def nbytes(self) -> int:

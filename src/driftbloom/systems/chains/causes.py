@@ -291,14 +291,17 @@ class Contrast:
         member = toward(blocked.layout, target, body.direction, -1) if target else body.at_edge[0]
         assert member
         obstacle = f"{'a birth' if body.proposals else 'another body that also aims'} at {target}"
-        yield Decision("block", origin, f"{text}: its member at {member} meets {obstacle if target else 'the edge'}.")
-        if not _at(free.body_at(origin), member):
+        text += f": its member at {member} meets {obstacle if target else 'the edge'}."
+        is_shared = _at(free.body_at(origin), member)
+        yield Decision("block", origin, text if is_shared else f"{text} In {free.name} it has no such member.")
+        if not is_shared:
             return (yield from self._joint(member, blocked, lambda it: it.body))
         if target is None or toward(free.layout, member, body.direction) != target:
             return Suspects(member, EDGES)
         if body.proposals:
             return (yield from self._proposal(target))
         rival = next(it for it in body.rivals if toward(blocked.layout, it, blocked.direction(it) or 0) == target)
+        yield Decision("rival", rival, f"Only in {blocked.name} does an organism at {rival} compete for {target}.")
         if not _at(free.survives, rival):
             return (yield from self._survival(rival))
         if free.direction(rival) != blocked.direction(rival):

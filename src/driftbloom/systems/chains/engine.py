@@ -140,6 +140,12 @@ class ChainsEngine(Engine):
             codes[evidence.survivors + evidence.counts["returns"] :] = NEWBORN_CODE
         return spread(self._grid, life.site, codes + (life.traits >> self._kernel_rules.voting_trait & 7), np.uint8(0))
 
+    def contrasted(self, other: ChainsEngine) -> Array:
+        a, b = (it._life().first(it.population) for it in (self, other))
+        codes = np.zeros(64 * self._grid.last, np.uint8)
+        kernels.contrast(a, b, np.empty(len(codes), np.uint32), codes)
+        return self._grid.view(codes).copy()
+
     def _counts(self) -> dict[str, int]:
         return dict(zip(self.columns, self.ledger.tolist(), strict=True))
 

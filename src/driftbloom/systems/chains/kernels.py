@@ -25,6 +25,7 @@ from driftbloom.systems.chains.rules import BLOCKED, CASCADED, PRUNED, TRIMMED
 from driftbloom.systems.engine import GENERATION, POPULATION, PRESENT
 from driftbloom.systems.fates import NOWHERE, Fates
 from driftbloom.systems.ledger import enter_step, enter_survey, heading_total, write_row
+from driftbloom.systems.state import ONLY_A, ONLY_B, SAME, UNLIKE
 
 
 @entry
@@ -164,3 +165,17 @@ def squeeze(life: Organisms, length: int, alive: Array, erased: Array) -> None:
             life.entry[kept], life.traits[kept] = life.entry[organism], life.traits[organism]
             flip(alive, life.site[kept], 1)
             kept += 1
+
+
+@entry
+def contrast(a: Organisms, b: Organisms, index_in_a: Array, codes: Array) -> None:
+    """Mark how two lists of one generation differ, in codes by site that start as 0."""
+    for ours in range(len(a.site)):
+        index_in_a[a.site[ours]], codes[a.site[ours]] = ours, ONLY_A
+    for theirs in range(len(b.site)):
+        site, code = b.site[theirs], ONLY_B
+        if codes[site]:
+            ours = index_in_a[site]
+            unlike = a.home[ours] ^ b.home[theirs] | a.entry[ours] ^ b.entry[theirs] | a.traits[ours] ^ b.traits[theirs]
+            code = UNLIKE if unlike else SAME
+        codes[site] = code

@@ -7,7 +7,7 @@ import numpy as np
 from driftbloom.lattice.geometry import Array
 from driftbloom.systems.chains.buffers import CLOCK, COMPASS, COUNTERCLOCKWISE, HEADING, Organisms
 from driftbloom.systems.chains.planes import Grid, coordinates, site_at
-from driftbloom.systems.state import ONLY_A, ONLY_B, SAME, UNLIKE, Snapshot
+from driftbloom.systems.state import Snapshot
 from driftbloom.systems.traits import Columns, Trait
 
 BAND = 256  # rows
@@ -68,23 +68,6 @@ class ChainsSnapshot(Snapshot):
         x, y = coordinates(self.grid, life.site)
         traits = {it.name: column(it.name, self.grid, life, self.generation).astype(it.dtype) for it in self.traits}
         return {"x": x, "y": y} | traits
-
-    def contrasted(self, other: ChainsSnapshot) -> Array:
-        """From the lists too. Both states are of one generation, so equal entries are stored alike."""
-        a, b = self.life, other.life
-        ours, theirs = a.site.astype(np.intp), b.site.astype(np.intp)
-        codes = np.zeros(64 * self.grid.last, np.uint8)
-        codes[ours] = ONLY_A
-        shared = codes.take(theirs).nonzero()[0]
-        codes[theirs] = ONLY_B
-        rows = np.empty(len(codes), np.int32)
-        rows[ours] = np.arange(len(ours), dtype=np.int32)
-        sites = theirs.take(shared)
-        partners, unlike = rows.take(sites).astype(np.intp), np.zeros(len(shared), bool)
-        for name in ("home", "entry", "traits"):
-            unlike |= getattr(a, name).take(partners) != getattr(b, name).take(shared)
-        codes[sites] = unlike.view(np.uint8) * np.uint8(UNLIKE - SAME) + np.uint8(SAME)
-        return self.grid.view(codes).copy()
 
     @property
     def nbytes(self) -> int:

@@ -4,7 +4,11 @@ import zlib
 from collections.abc import Iterable
 from io import BytesIO
 
-from driftbloom.lattice.geometry import Array
+import numpy as np
+
+from driftbloom.lattice.geometry import Array, Site
+from driftbloom.observers.differences import comparing
+from driftbloom.observers.walk import walking
 from driftbloom.pictures.painter import Painter
 from driftbloom.pictures.palettes import colourings
 from driftbloom.pictures.rendering import rendering
@@ -13,6 +17,7 @@ from driftbloom.runs.checkpoints import Budget
 from driftbloom.runs.history import History
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario
+from driftbloom.systems.state import SAME
 from driftbloom.world import World
 
 STEPS = 50
@@ -46,6 +51,11 @@ def _results(scenario: Scenario) -> dict[str, object]:
         results[f"colours by {colour}"] = _checksums([painter.picture()])
     tracks = world.track(2)
     results["tracks"] = _checksums([tracks.sites["id"], tracks.lives["died"]])
+    twin = world.fork()
+    twin.paint_sites([(x, 5) for x in range(60)])
+    results["comparison"] = _checksums(finish(comparing(history, twin._history, 3)).values())
+    for y, x in np.argwhere(history.engine.contrasted(twin._history.engine) > SAME)[:1].tolist():
+        results["walk back"] = str(finish(walking(history, twin._history, Site(x, y))))
     world.save(saved)
     world = World.load(BytesIO(saved.getvalue()))
     world.seek(2)
