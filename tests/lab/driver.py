@@ -34,7 +34,7 @@ OVERFLOWS = """(frame) => {
   return [
     ...[...frame.querySelectorAll("button, input, select, a, canvas")]
       .filter((it) => !it.closest(".table") && sticksOut(it.getBoundingClientRect())),
-    ...[frame, ...frame.querySelectorAll("header, main, .rail, dialog")].filter(scrolls),
+    ...[frame, ...frame.querySelectorAll("header, .main, .rail, dialog")].filter(scrolls),
   ].map((it) => it.outerHTML.slice(0, 60));
 }"""
 

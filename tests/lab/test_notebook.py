@@ -89,7 +89,7 @@ def test_keys_stay_in_the_lab_that_has_the_focus(notebook):
     cells = notebook.page.locator(".jp-Cell.jp-CodeCell")
     for lab, steps in ((first, 3), (second, 5)):
         lab["#world"].click()
-        lab.keys("Escape", *"s" * steps, "b", *"adddmx1", "Shift+Enter")  # each means something to JupyterLab
+        lab.keys("Escape", *"s" * steps, "b", *"dddjqq1", "Shift+Enter")  # each means something to JupyterLab
     first.shows(stepped("foam", 2))
     second.shows(stepped("foam", 4))
     expect(cells).to_have_count(2)

@@ -11,7 +11,7 @@ export function startFocus({ ui, shell, stage }) {
   /** A control that was worked by pointer would otherwise keep Enter and the arrows. @param {Event} event */
   function handBack(event) {
     const control = originOf(event).closest(event.type === "click" ? "button" : "select, [type=radio], [type=range]");
-    const besideWorld = control?.closest("header, main") && shell.hasFocusIn(control);
+    const besideWorld = control?.closest("header, .main") && shell.hasFocusIn(control);
     if (byPointer && besideWorld) stage.canvas.focus({ preventScroll: true });
   }
 

@@ -96,7 +96,8 @@ export class Lab {
     for (const start of PARTS) start(this);
     if (!options.wholePage) {
       // The landmarks of a document are its owner's.
-      for (const part of this.ui.frame.querySelectorAll("header, main, aside")) part.role = "group";
+      for (const part of this.ui.frame.querySelectorAll("header, .main")) part.role = "group";
+      for (const rail of this.ui.frame.querySelectorAll("aside")) rail.role = "region";
       Object.assign(this.ui.frame, { role: "group", ariaLabel: "Driftbloom" });
     }
     this.ui.frame.classList.toggle("embedded", Boolean(options.embed));

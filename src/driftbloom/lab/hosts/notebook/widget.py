@@ -77,14 +77,14 @@ class Lab(anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """With no kernel, JupyterLab shows a widget as an error, picture or not. So that is a second output."""
-        from IPython.display import publish_display_data
+        from IPython.display import display
 
         data, metadata = self._repr_mimebundle_()
         png = data.pop("image/png", None)
-        publish_display_data(data, metadata)
+        display(data, metadata=metadata, raw=True)
         if png and (history := self._history()):
             html = f'<div class="{self.picture_class}">{pictures.notebook_html(World(history))}</div>'
-            publish_display_data({"text/html": html, "image/png": png})
+            display({"text/html": html, "image/png": png}, raw=True)
 
     def _on_message(self, _: object, content: dict[str, Any], buffers: list[Any]) -> None:
         """Jupyter may call this on another thread."""
