@@ -6,9 +6,9 @@ from os import PathLike
 from typing import Any, BinaryIO, Self
 
 from driftbloom import pictures
+from driftbloom.disk.output import FilePath, atomic
 from driftbloom.errors import BadInput
 from driftbloom.files import exports, links, saved, sources
-from driftbloom.files.output import FilePath, atomic
 from driftbloom.files.pairs import Both
 from driftbloom.lattice.geometry import Array
 from driftbloom.observers import differences

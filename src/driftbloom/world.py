@@ -12,11 +12,11 @@ from typing import Any, BinaryIO, Self
 from numpy.typing import ArrayLike
 
 from driftbloom import pictures
+from driftbloom.disk.output import FilePath, atomic
+from driftbloom.disk.reading import opened
 from driftbloom.errors import BadInput, unknown
 from driftbloom.extras import need
 from driftbloom.files import exports, links, saved, sources
-from driftbloom.files.output import FilePath, atomic
-from driftbloom.files.reading import opened
 from driftbloom.files.verification import Verification, compare
 from driftbloom.lattice.geometry import Array, Site, pack, site_in
 from driftbloom.lattice.settings import LAST_GENERATION

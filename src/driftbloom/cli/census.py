@@ -24,8 +24,8 @@ def census(
     workers: Workers = None,
 ) -> None:
     """Run small soups under a world's rules until they settle, and count the objects that are left."""
+    from driftbloom.disk.output import expanded
     from driftbloom.experiments.census import folder
-    from driftbloom.files.output import expanded
 
     scenario, out = open_world(source, settings, history=0).scenario, expanded(out)
     with progress_bar("Soups") as progress:

@@ -54,8 +54,8 @@ def compare(
 
     With no --out, --why or --link, it prints the table as CSV.
     """
+    from driftbloom.disk.output import atomic
     from driftbloom.files import links
-    from driftbloom.files.output import atomic
     from driftbloom.lattice.geometry import site_in
 
     suffix = _checked_suffix(out, source, other) if out else None
@@ -119,8 +119,8 @@ def _site(option: str, text: str) -> tuple[int, int]:
 
 
 def _checked_suffix(out: Path, *sources: str | None) -> str:
+    from driftbloom.disk.output import check_writable, same_file
     from driftbloom.extras import need
-    from driftbloom.files.output import check_writable, same_file
     from driftbloom.pictures.rendering import checked_output
 
     suffix, known = out.suffix.lower(), (".csv", *PLOTS, *FILMS, ".dbw")

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from driftbloom.cli.common import note
+from driftbloom.disk.output import keep_beside, reporting
+from driftbloom.disk.reading import MB
 from driftbloom.files import counts
-from driftbloom.files.output import keep_beside, reporting
-from driftbloom.files.reading import MB
 from driftbloom.progress import progress_bar
 from driftbloom.systems.engine import Rows
 from driftbloom.world import World

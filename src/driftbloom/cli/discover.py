@@ -32,9 +32,9 @@ def discover(
     workers: Workers = None,
 ) -> None:
     """Search a system's settings for new objects or behaviours."""
+    from driftbloom.disk.output import expanded
     from driftbloom.experiments.discovery import folder
     from driftbloom.experiments.discovery.kinds import SEARCHES
-    from driftbloom.files.output import expanded
     from driftbloom.runs.scenario import Scenario
     from driftbloom.systems.registry import system_named
 

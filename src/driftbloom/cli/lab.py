@@ -71,7 +71,7 @@ def lab(
 
 def _finds_in(source: str | None) -> object:
     """Of the census or search in a folder, if that is what SOURCE names."""
-    from driftbloom.files.output import expanded
+    from driftbloom.disk.output import expanded
     from driftbloom.lab.hosts.server.finds import FindsFolder
 
     return FindsFolder.at(folder) if source and os.path.isdir(folder := expanded(source)) else None  # noqa: PTH112
@@ -79,8 +79,8 @@ def _finds_in(source: str | None) -> object:
 
 def _atlas_in(source: str | None) -> object:
     """Of the sweep in a folder, if that is what SOURCE names. A preset's name counts only if it holds a sweep."""
+    from driftbloom.disk.output import expanded
     from driftbloom.experiments.sweeps.api import read_sweep
-    from driftbloom.files.output import expanded
     from driftbloom.systems.registry import presets
 
     if not source or not os.path.isdir(folder := expanded(source)):  # noqa: PTH112 (a link is too long for pathlib)

@@ -72,8 +72,8 @@ def run(
     Ctrl-C or a closed terminal stops it between two Steps, and it still writes --out, --counts and --tracks.
     """
     from driftbloom.cli import findings, tracking
+    from driftbloom.disk.output import expanded, same_file
     from driftbloom.files import links
-    from driftbloom.files.output import expanded, same_file
     from driftbloom.runs.arguments import steps_from
     from driftbloom.runs.checkpoints import DEFAULT_BUDGET
     from driftbloom.world import World
@@ -136,7 +136,7 @@ def run(
 def _check_outputs(source: str, pattern: Path | None, out: Path | None, counts: Path | None) -> None:
     from zipfile import is_zipfile
 
-    from driftbloom.files.output import check_writable, same_file
+    from driftbloom.disk.output import check_writable, same_file
 
     if out:
         if out.suffix.lower() not in OUT_SUFFIXES:
@@ -192,7 +192,7 @@ def _replay(world: World, generation: int, interrupt: Interrupt, patient: bool) 
 
 def _edit(world: World, amend: Callable[[], None], own_file: Path | None) -> None:
     """Make the edits of --set and --pattern. If they replace a future that only the run's own file has, copy that."""
-    from driftbloom.files.output import keep_beside
+    from driftbloom.disk.output import keep_beside
 
     end = world.end
     amend()

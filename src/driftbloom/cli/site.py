@@ -23,7 +23,7 @@ Sources = Annotated[
 
 def site(folder: Folder, sources: Sources = None) -> None:
     """Write the laboratory as a web site that needs no install."""
-    from driftbloom.files.output import expanded
+    from driftbloom.disk.output import expanded
     from driftbloom.lab.hosts.browser.site import build
 
     folder = Path(expanded(folder))

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from driftbloom.cli.interrupts import Interrupt
+from driftbloom.disk.output import CannotWrite, FilePath, check_writable, same_file
 from driftbloom.errors import BadInput
 from driftbloom.files import tracks
-from driftbloom.files.output import CannotWrite, FilePath, check_writable, same_file
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.observers.tracks import Recording
 from driftbloom.progress import progress_bar

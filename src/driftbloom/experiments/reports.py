@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from driftbloom.disk.output import atomic, reporting
 from driftbloom.experiments import films
-from driftbloom.files.output import atomic, reporting
 from driftbloom.lattice.geometry import Array
 from driftbloom.pictures.tiles import Style, tiles_for
 from driftbloom.progress import finish

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from driftbloom.files.output import reporting
+from driftbloom.disk.output import reporting
 from driftbloom.systems.engine import Rows
 from driftbloom.systems.protocol import System
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from driftbloom import patterns
+from driftbloom.disk.output import FilePath
 from driftbloom.errors import BadInput
 from driftbloom.files import counts, saved
-from driftbloom.files.output import FilePath
 from driftbloom.files.pairs import Both
 from driftbloom.files.scenarios import scenario_toml
 from driftbloom.progress import Task

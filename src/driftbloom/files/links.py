@@ -11,10 +11,10 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from driftbloom.disk.reading import MB, check_version
 from driftbloom.errors import BadInput
 from driftbloom.files import pairs, recipes
 from driftbloom.files.pairs import Both
-from driftbloom.files.reading import MB, check_version
 from driftbloom.runs.recipe import Recipe
 
 DEFAULT_BASE = "http://127.0.0.1:8765/"

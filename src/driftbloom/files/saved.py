@@ -15,10 +15,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
+from driftbloom.disk.reading import MB, check_version
 from driftbloom.errors import BadInput
 from driftbloom.files import pairs, recipes
 from driftbloom.files.pairs import Both
-from driftbloom.files.reading import MB, check_version
 from driftbloom.lattice.geometry import Array
 from driftbloom.progress import Task, finish
 from driftbloom.runs.fingerprint import fingerprinting

@@ -8,9 +8,9 @@ from typing import Any
 
 import tomli_w
 
+from driftbloom.disk.output import FilePath, expanded
+from driftbloom.disk.reading import MB, check_version, opened, text_of
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath, expanded
-from driftbloom.files.reading import MB, check_version, opened, text_of
 from driftbloom.runs import start
 from driftbloom.runs.scenario import Scenario
 

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from driftbloom import patterns
+from driftbloom.disk.output import FilePath, expanded
+from driftbloom.disk.reading import opened
 from driftbloom.errors import BadInput
 from driftbloom.files import links, saved, scenarios
-from driftbloom.files.output import FilePath, expanded
 from driftbloom.files.pairs import ONE_NEEDED, Both
-from driftbloom.files.reading import opened
 from driftbloom.patterns import Pattern
 from driftbloom.runs.recipe import Recipe
 from driftbloom.runs.scenario import Scenario

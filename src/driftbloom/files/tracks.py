@@ -11,9 +11,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from driftbloom.disk.output import atomic, reporting
 from driftbloom.errors import BadInput
 from driftbloom.extras import need
-from driftbloom.files.output import atomic, reporting
 from driftbloom.observers.tracks import Tracks
 from driftbloom.systems.protocol import System
 from driftbloom.tables import Table

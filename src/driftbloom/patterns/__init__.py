@@ -5,9 +5,9 @@ import io
 import zlib
 from pathlib import Path
 
+from driftbloom.disk.output import FilePath, atomic
+from driftbloom.disk.reading import MB, opened, text_of
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath, atomic
-from driftbloom.files.reading import MB, opened, text_of
 from driftbloom.patterns import dialects, drawn, macrocell, run_length
 from driftbloom.patterns.pattern import Pattern
 from driftbloom.patterns.run_length import rle

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from driftbloom.disk.output import FilePath
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath
 from driftbloom.lattice.geometry import Array
 from driftbloom.lattice.settings import MAX_SIDE
 from driftbloom.systems import traits as carrying

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from driftbloom.disk.reading import check_version
 from driftbloom.errors import BadInput
-from driftbloom.files.reading import check_version
 from driftbloom.lattice.geometry import HEADINGS, Array
 from driftbloom.patterns import comments
 from driftbloom.patterns.pattern import HEADING, Pattern, blank, live_box

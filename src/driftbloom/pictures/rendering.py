@@ -7,9 +7,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from driftbloom.disk.output import FilePath, atomic, check_writable
 from driftbloom.errors import BadInput, unknown
 from driftbloom.extras import need
-from driftbloom.files.output import FilePath, atomic, check_writable
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.pictures import encoders
 from driftbloom.pictures.drawable import Drawable

@@ -11,9 +11,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from driftbloom.disk.output import expanded
+from driftbloom.disk.reading import MB
 from driftbloom.errors import BadInput
-from driftbloom.files.output import expanded
-from driftbloom.files.reading import MB
 from driftbloom.lattice.settings import Layout
 from driftbloom.patterns import Pattern, parse_pattern, read_pattern, rle
 from driftbloom.patterns.pattern import telling

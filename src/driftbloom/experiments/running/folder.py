@@ -11,10 +11,10 @@ from typing import Any
 
 import locket
 
+from driftbloom.disk.output import CannotWrite, atomic
+from driftbloom.disk.reading import check_version, opened
 from driftbloom.errors import BadInput
 from driftbloom.experiments.running.parts import Parts, Writer, listing
-from driftbloom.files.output import CannotWrite, atomic
-from driftbloom.files.reading import check_version, opened
 
 LOCK = ".lock"
 DRAFT = ".draft"  # outside the parts' folder, so that not even `kill -9` leaves half a file among the results

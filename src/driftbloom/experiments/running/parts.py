@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from driftbloom.disk.output import atomic
 from driftbloom.errors import BadInput, unknown
 from driftbloom.experiments.running.jobs import Row
-from driftbloom.files.output import atomic
 from driftbloom.lattice.geometry import Array
 
 # Keys of a part's metadata: the id of the work that it is from, and the jobs that it holds although they gave no row.

@@ -16,8 +16,8 @@ from typing import Self
 import cloudpickle
 from dask.system import cpu_count
 
+from driftbloom.disk.output import atomic
 from driftbloom.experiments.running import worker
-from driftbloom.files.output import atomic
 from driftbloom.machine import memory_limit
 
 RESTARTS = 5  # of a worker in quick succession, before it is given up

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from driftbloom.disk.output import FilePath, expanded
+from driftbloom.disk.reading import opened, text_of
 from driftbloom.errors import BadInput
 from driftbloom.experiments.running.runner import Runner, need_installed
 from driftbloom.experiments.sweeps.design import Design
 from driftbloom.experiments.sweeps.rows import warm_up
 from driftbloom.files import scenarios, sources
-from driftbloom.files.output import FilePath, expanded
-from driftbloom.files.reading import opened, text_of
 from driftbloom.files.saved import Saved
 from driftbloom.observers.measures import OwnMeasures, by_name
 from driftbloom.progress import Progress, progress_bar

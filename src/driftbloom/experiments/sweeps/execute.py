@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from driftbloom.disk.output import atomic
 from driftbloom.experiments.running.folder import claimed
 from driftbloom.experiments.running.runner import Runner
 from driftbloom.experiments.sweeps.charts import Chart, default_axes
@@ -10,7 +11,6 @@ from driftbloom.experiments.sweeps.folder import DIAGRAM, SUMMARY, SWEEP, open_s
 from driftbloom.experiments.sweeps.rows import job_of
 from driftbloom.experiments.sweeps.run_table import RunTable
 from driftbloom.experiments.sweeps.summary import write_summary
-from driftbloom.files.output import atomic
 from driftbloom.progress import Progress
 
 

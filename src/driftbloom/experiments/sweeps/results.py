@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from driftbloom.disk import output
 from driftbloom.errors import BadInput, quoted
 from driftbloom.experiments.sweeps.charts import Chart, default_axes
 from driftbloom.experiments.sweeps.folder import DIAGRAM, RUNS, SUMMARY, open_sweep, sweep_id
 from driftbloom.experiments.sweeps.run_table import RunTable
 from driftbloom.extras import need
-from driftbloom.files import links, output
+from driftbloom.files import links
 from driftbloom.world import World
 
 

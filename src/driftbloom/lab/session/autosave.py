@@ -17,9 +17,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from driftbloom.disk.reading import check_version
 from driftbloom.errors import BadInput
 from driftbloom.files import recipes, saved
-from driftbloom.files.reading import check_version
 from driftbloom.lab.session import wire
 from driftbloom.lattice.settings import LAST_GENERATION
 from driftbloom.progress import Task

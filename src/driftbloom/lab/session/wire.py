@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from driftbloom.disk.reading import MB
 from driftbloom.errors import BadInput
-from driftbloom.files.reading import MB
 from driftbloom.lattice.geometry import Array
 
 LARGEST_FILE = 256 * MB

@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from driftbloom.disk.output import atomic, reporting
 from driftbloom.errors import BadInput
-from driftbloom.files.output import atomic, reporting
 from driftbloom.lab.hosts.browser import Files
 
 RECORD = ".driftbloom-site.json"  # the names of the files that builds have written

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from driftbloom.disk.output import FilePath, expanded
 from driftbloom.errors import BadInput
-from driftbloom.files.output import FilePath, expanded
 
 MB = 2**20
 

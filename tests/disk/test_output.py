@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from driftbloom import BadInput
-from driftbloom.files.output import atomic, check_writable, same_file
+from driftbloom.disk.output import atomic, check_writable, same_file
 
 
 @pytest.mark.parametrize(

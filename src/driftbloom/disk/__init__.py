@@ -1,0 +1,1 @@
+"""Opening and writing files safely, whatever they hold."""
