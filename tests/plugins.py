@@ -14,7 +14,9 @@ LIFE = Path(__file__).parents[1] / "examples" / "life"
 def installed(folder, entry_points, *sources):
     from driftbloom.systems import plugins, registry
 
-    (metadata := folder / f"{next(iter(entry_points)).replace('-', '_')}-1.dist-info").mkdir()
+    package = next(iter(entry_points)).replace("-", "_")
+    (metadata := folder / f"{package}-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text(f"Metadata-Version: 2.4\nName: {package}\nVersion: 1\n", encoding="utf-8")
     lines = [f"[{plugins.GROUP}]", *(f"{name} = {target}" for name, target in entry_points.items())]
     (metadata / "entry_points.txt").write_text("\n".join(lines), encoding="utf-8")
     try:
