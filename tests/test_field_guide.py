@@ -33,7 +33,7 @@ def test_a_link_opens_on_its_picture_and_its_facts(picture, link, tmp_path):
         assert (world.generation, (before != world.arrays.occupied()).any()) == (2001, True)
     if preset := re.search(r"the preset `(\w+)`", words):
         differing = Scenario.from_preset(preset[1]).changes_to(world.scenario).keys() & vars(world.scenario.rules)
-        assert differing <= {"capacity", "turn_step"}  # a capacity goes with the world's size
+        assert differing <= {"turn_step"}  # which does nothing in `circuits`
 
 
 @pytest.mark.parametrize("name", ["backslider", "moonwalker", "comet"])

@@ -24,7 +24,15 @@ def scenario_of(system, **settings):
 
 
 def reference_of(scenario):
-    return {BLOOM: Bloom, CHAINS: Chains}[scenario.system.name](**scenario.settings)
+    """Of a pattern that the scenario starts from, only the headings are taken."""
+    pattern, kind = scenario.pattern, {BLOOM: Bloom, CHAINS: Chains}[scenario.system.name]
+    if not pattern:
+        return kind(**scenario.settings)
+    reference = kind(**scenario.settings | {"field": "empty"})
+    left, top = pattern.centred_in(reference.width, reference.height)
+    for y, x in np.argwhere(pattern.cells).tolist():
+        reference.paint(left + x, top + y, int(pattern.headings[y, x]))
+    return reference
 
 
 def arrays_of(reference):

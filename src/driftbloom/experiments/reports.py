@@ -58,7 +58,7 @@ def write_sheet(folder: Path, start: Scenario, finds: Sequence[Row], shown: Sequ
 
 def _pictured(start: Scenario, find: Row) -> tuple[Array, str]:
     if "film" in find:
-        return films.unpacked(find["film"])[-1], ""
+        return films.unpacked(find["film"])[0], ""
     scenario = start.changed(
         {"size": 128, "field": "empty"} | {name: find[name] for name in vars(start.rules) if name in find}
     )

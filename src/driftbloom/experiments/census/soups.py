@@ -56,11 +56,10 @@ class Soups:
 
 def settled(plane: Plane, cells: Cells) -> Task[list[Row]]:
     """What some organisms become. Whatever is no object has a row with only a kind and a count."""
-    gone, others, steps, due = list[Cycle](), Counter[str](), 0, 0
+    gone, others, steps, due, width = list[Cycle](), Counter[str](), 0, 0, 0
     margin, populations = 2 * STRETCH * plane.rules.top_speed(), list[int]()
     while len(cells):
-        spent = steps >= MOST_STEPS or len(cells) > MOST_ORGANISMS or extent(cells) > WIDEST
-        if spent:
+        if steps >= MOST_STEPS or len(cells) > MOST_ORGANISMS or extent(cells) > WIDEST:
             others[UNSETTLED] = 1
             break
         # A population that repeats is a cheap sign. Long periods do not show in it, so look now and then regardless.
@@ -77,7 +76,9 @@ def settled(plane: Plane, cells: Cells) -> Task[list[Row]]:
         populations = (populations + engine.run(stretch)["population"].tolist())[-256:]
         cells, steps = plane.held(engine), steps + stretch
         yield steps, MOST_STEPS
-        cells = yield from _without_escaped(plane, cells, gone)
+        if len(cells) and extent(cells) > width + CLEAR // 2:  # a traveller that gets away makes it ever wider
+            cells = yield from _without_escaped(plane, cells, gone)
+            width = extent(cells) if len(cells) else 0
     rows: dict[str, Row] = {}
     for cycle, count in Counter(gone).items():
         row = object_row(plane.system, cycle)
@@ -97,7 +98,7 @@ def _repeats(populations: list[int]) -> bool:
 def _without_escaped(plane: Plane, cells: Cells, gone: list[Cycle]) -> Task[Cells]:
     """Take out travellers that are clear of all else, and that nothing else can catch. Add their cycles to `gone`."""
     gap = plane.rules.reach() + CLEAR
-    if not len(cells) or extent(cells) <= 2 * gap or len(groups := clusters(cells, gap // 2)) < 2:
+    if extent(cells) <= 2 * gap or len(groups := clusters(cells, gap // 2)) < 2:
         return cells
     paths, escaping = [_Path.of(it) for it in groups], {}
     middle = np.median(cells[:, :2], axis=0)

@@ -52,7 +52,7 @@ export function startDiscover(lab) {
   function goOn(fields) {
     setSearching(true);
     searching.run(async (signal) => {
-      if (fields) await connection.query("discover", fields, signal);
+      if (fields) await connection.query("discover", fields);
       for (const end = performance.now() + LONGEST_MS; performance.now() < end; ) {
         // It is never given up half way, since its reply may be the only word of new finds.
         const [listing, reply] = [search, await connection.query("searchon", {})];

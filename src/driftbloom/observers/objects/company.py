@@ -1,6 +1,6 @@
 """What organisms do in the world where they are: whom they touch, and whether they do as they would alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,13 +25,29 @@ class Company:
 
     def touching(self, steps: int) -> Task[Array]:
         """A label for each organism, shared by those who touch within some Steps, or whose offspring do."""
+        labels = np.arange(len(self.cells))
+        for step, lines in zip(range(steps), self._lines(), strict=False):
+            labels = lines[0]
+            yield step, steps
+        return labels
+
+    def holds_together(self, steps: int) -> Task[bool]:
+        """Whether, within some Steps, all who are alive come from ones that have touched. Then no part is separate."""
+        for step, (labels, line) in zip(range(steps), self._lines(), strict=False):
+            if (labels[line] == labels[line[0]]).all():
+                return True
+            yield step, steps
+        return False
+
+    def _lines(self) -> Iterator[tuple[Array, Array]]:
+        """In each generation: the labels so far, and for each of the living one of the first that it comes from."""
         engine, cells = self._engine, self.cells
         engine.restore(self.state)
-        labels = line = np.arange(len(cells))  # `line` is the first organism that each present one comes from
-        for step in range(steps):
+        labels = line = np.arange(len(cells))
+        while True:
             these, those = near_pairs(cells, 1, self.size)
             labels = joined(labels, line[these], line[those])
-            yield step, steps
+            yield labels, line
             before, after = self._chart(cells, line), self._chart(cells[:0], line[:0])
             engine.run(1)
             fates = engine.fates()
@@ -46,9 +62,8 @@ class Company:
             labels = joined(labels, around[known], np.broadcast_to(after[y, x], around.shape)[known])
             y, x = np.nonzero(after != NOBODY)
             if not len(x):
-                break
+                return
             cells, line = np.stack([x, y], axis=1), after[y, x]
-        return labels
 
     def undisturbed(self, futures: Sequence[Sequence[Cells]]) -> Task[Array]:
         """Which of some groups go through their futures, a table for each Step, with nobody else touching them.

@@ -18,7 +18,7 @@ import numpy as np
 from driftbloom.errors import BadInput
 from driftbloom.lattice.geometry import Array
 from driftbloom.observers.objects import codes
-from driftbloom.observers.objects.cells import Cells, clusters, grouped, joined, moved, near_pairs, unwrapped
+from driftbloom.observers.objects.cells import Cells, clusters, extent, grouped, joined, moved, near_pairs, unwrapped
 from driftbloom.observers.objects.company import Company
 from driftbloom.observers.objects.plane import LARGEST, LONGEST, OUTLINE_STEPS, Cycle, Plane, Shift
 from driftbloom.patterns.pattern import Pattern
@@ -100,10 +100,12 @@ def cycles_within(plane: Plane, cells: Cells, period: int) -> Task[list[Cycle]]:
     """Those of the objects that make up something which a trial saw come back."""
     if not (cycle := (yield from plane.walked(cells, period))) or not cycle.whole:
         return []
-    if any(len(clusters(phase, 1)) == 1 for phase in cycle.phases[:: -(-period // 4)]):
+    if len(clusters(cells, 1)) == 1:
         return [cycle]
-    state = plane.holding(cells, plane.side_for(int(np.ptp(np.concatenate(cycle.phases)[:, :2], axis=0).max()) + 8))
-    return [it.cycle for it in (yield from objects_in(plane.system, state.snapshot(), plane, period))]
+    state = plane.holding(cells, plane.side_for(max(map(extent, cycle.phases)) + 8)).snapshot()
+    if (yield from Company(plane, state).holds_together(period + SHORTEST_WATCH)):
+        return [cycle]
+    return [it.cycle for it in (yield from objects_in(plane.system, state, plane, period))]
 
 
 class _Splitting:
