@@ -33,7 +33,6 @@ MOST_CLUSTERS = 24
 PATIENCE = (24, 96, 400, LONGEST)  # the periods that are looked for, each from where the last look ended
 ENOUGH = 512  # phases in the objects of one try, since each takes time to work out
 EXAMPLES = 4  # of a motion. After those, only a smaller object is a find.
-TRAVELLERS = 1.5  # times the weight of an oscillator, as parents
 DAMAGED = 4  # copies of a parent in a try
 UNVARIED = 0.3  # the share of tries that keep the rules that they start from
 HINTED = 0.75  # the share of fresh rules that take the system's own advice
@@ -154,9 +153,11 @@ class ObjectSearch(Search):
 
     def tries(self) -> ObjectTries:
         parents, weights, lively = [], [], [(key, finds) for key, finds in self.motions.items() if key[0] > 1]
+        kinds = Counter(any(key[1:]) for key, _ in lively)
         for key, finds in lively:
-            # Rules that gave much are likely to give more. Rare motions count for more, and so do travellers.
-            share = (TRAVELLERS if any(key[1:]) else 1) / min(len(finds), EXAMPLES) / len(finds)
+            # Rules that gave much are likely to give more. Rare motions count for more, and so does whichever
+            # there are fewer of, travellers or oscillators.
+            share = 1 / (kinds[any(key[1:])] + 4) / min(len(finds), EXAMPLES) / len(finds)
             parents += finds
             weights += [share * (1 + min(find["variety"], 8)) for find in finds]
         trust = min(1 - FRESH, (len(lively) / 24) ** 2)
