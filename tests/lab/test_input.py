@@ -75,8 +75,8 @@ def test_keys_work_on_cyrillic_and_greek_layouts(lab):
 @pytest.mark.firefox
 def test_keys_work_after_any_control_was_used(lab):
     def choose_speed():
-        lab.field("Speed").dispatch_event("pointerdown")
-        lab.field("Speed").focus()
+        """A real click would open the browser's own list, which is out of a test's reach."""
+        lab.field("Speed").evaluate("(it) => void (it.dispatchEvent(new PointerEvent('pointerdown')), it.focus())")
         lab.field("Speed").select_option("8")
 
     lab.load(stepped("foam", 5))

@@ -242,6 +242,7 @@ def test_a_dropped_tab_is_freed_without_the_cycle_collector(monkeypatch):
                 client.do("select", site=[3, 3])
                 client.do("configure", settings={"stride": 2})
                 client.ask("configure", settings={"stride": 9})
+                client.do("fork")
                 client.do("play")
                 engine = weakref.ref(client.tab.session.workspace.slot.history.engine)
                 client.send("seek", generation=10**9)

@@ -24,8 +24,8 @@ MOST_LINKS = 1000
 
 
 class PairReport:
-    def __init__(self, report: Report, workspace: Workspace) -> None:
-        self._report, self._workspace = report, workspace
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._growth: Growth | None = None
         self._walk: Walk | None = None  # the one that the page has
         self._charted = 0.0
@@ -38,8 +38,9 @@ class PairReport:
         """Do a slice of the chart, and return whether there is more of it to show."""
         return bool(self._growth and (self._growth.advance() or monotonic() > self._charted + CHART_SECONDS))
 
-    def state(self) -> dict[str, Any]:
-        workspace, report, player = self._workspace, self._report, self._workspace.player
+    def state(self, report: Report) -> dict[str, Any]:
+        """The report that holds this is passed in, since a cycle would keep a closed tab's worlds in memory."""
+        workspace, player = self._workspace, self._workspace.player
         if not (pair := workspace.pair):
             self._growth = self._walk = None
             return dict.fromkeys(KEYS)

@@ -35,7 +35,7 @@ class Report:
         self._told: dict[str, Any] = {}
         self._about: dict[str, object] = {}  # what each costly part was last made from
         self._palettes: dict[str, Any] = {}  # those of all pictures so far, by name
-        self._lineage, self._pair = Lineage(), PairReport(self, workspace)
+        self._lineage, self._pair = Lineage(), PairReport(workspace)
         self._fingerprinting: Job | None = None
         self._fingerprint: str | None = None
 
@@ -62,7 +62,7 @@ class Report:
         if not workspace.started:
             return {}
         state = {**self._timeline(), **self._moment(), **self._inspection(), "fingerprint": self._fingerprinted()}
-        state |= self._pair.state()
+        state |= self._pair.state(self)
         state = {"palettes": self._palettes, **state}
         changes = {key: value for key, value in state.items() if key not in self._told or self._told[key] != value}
         self._told.update(changes)
