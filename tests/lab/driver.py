@@ -85,8 +85,11 @@ class Lab:
         return self.root.get_by_label(label, exact=True)
 
     def enter(self, label, value):
-        self.field(label).fill(str(value))
-        self.field(label).press("Enter")
+        """By keys: in Firefox, Playwright's `fill` is no change that Enter would commit."""
+        self.field(label).select_text()
+        self.keys("Delete")
+        self.page.keyboard.type(str(value))
+        self.keys("Enter")
 
     def ask(self, message, **fields):
         return ask(self.place, message, **fields)

@@ -15,13 +15,6 @@ from tests.lab.hosts import AddressHost
 from tests.lab.serving import until
 
 
-def type_into(lab, label, text):
-    lab.field(label).select_text()
-    lab.keys("Delete")
-    lab.page.keyboard.type(text)
-    lab.keys("Enter")
-
-
 @pytest.mark.firefox
 def test_what_is_no_number_gets_a_message_and_changes_nothing(lab):
     world = lab.load(stepped("archipelago", 3))
@@ -35,7 +28,7 @@ def test_what_is_no_number_gets_a_message_and_changes_nothing(lab):
         ("Generation", "1,2", "“1,2”"),
     ):
         before = lab.field(label).input_value()
-        type_into(lab, label, text)
+        lab.enter(label, text)
         expect(lab["#notice"]).to_contain_text(words)
         expect(lab.field(label)).to_have_value(before)
     assert lab.world().fingerprint == world.fingerprint
@@ -49,7 +42,7 @@ def test_numbers_are_read_as_they_are_meant_and_shown_whole(lab):
         ("Capacity", " 2 500", 2500),
         ("Density", "0,0125", 0.0125),
     ):
-        type_into(lab, label, text)
+        lab.enter(label, text)
         world.configure(**{label.lower(): value})
         lab.shows(world)
         expect(lab.field(label)).to_have_value(str(value))
