@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
+from typing import Protocol
 
 from driftbloom.lab.session import Session
 
@@ -11,6 +12,16 @@ type Send = Callable[[bytes], object]
 
 # During a slice, where its frames go. A wait that the session cannot report itself is told through this.
 SENDING: ContextVar[Send | None] = ContextVar("sending", default=None)
+
+
+class Planned(Protocol):
+    def cancel(self) -> None: ...
+
+
+class Loop(Protocol):
+    """All that a driver needs of an event loop."""
+
+    def call_later(self, delay: float, callback: Callable[[], None], /) -> Planned: ...
 
 
 def loop_on_a_thread() -> asyncio.AbstractEventLoop:
@@ -28,10 +39,10 @@ def loop_on_a_thread() -> asyncio.AbstractEventLoop:
 class Driver:
     """Call it only on its loop's thread. Between two slices the loop is free to take messages."""
 
-    def __init__(self, session: Session, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, session: Session, loop: Loop) -> None:
         self.session, self._loop = session, loop
         self._send: Send | None = None
-        self._next: asyncio.Handle | None = None
+        self._next: Planned | None = None
 
     def connect(self, send: Send) -> None:
         self._send = send

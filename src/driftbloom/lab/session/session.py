@@ -89,7 +89,7 @@ class Session:
                 self._advance(self._commands)
                 if not self._commands:  # gives back the room that a refused or cancelled world had claimed
                     guarded(partial(self.setup.claim, self.workspace.sites()))
-            else:
+            elif not self._frame_is_due():  # a slice of play first would make it miss its turn on the screen
                 self._play()
             if self.page:
                 self.page.report.note_work(monotonic() - began)
@@ -156,6 +156,10 @@ class Session:
         if self.page.report.wait() == 0:
             self.page.stale |= self.page.report.advance()
 
+    def _frame_is_due(self) -> bool:
+        page = self.page
+        return page is not None and bool(page.replies or page.stale) and page.pacing.wait(bool(page.replies)) == 0
+
     def _frames(self, page: Page) -> list[bytes]:
         if self._commands and (job := self._commands[0]).began:  # half way, the worlds are in no state to be shown
             busy = {"text": f"{job.activity}…", "share": round(job.share, 2), "cancellable": True}
@@ -168,7 +172,7 @@ class Session:
         self._catching_up = bool(colours := self.workspace.colours_behind())
         if colours and colours.progress is None:  # a brief wait is better than a flash of other colours
             return []
-        if not (page.replies or page.stale) or page.pacing.wait(bool(page.replies)) != 0:
+        if not self._frame_is_due():
             return []
         began, frame = monotonic(), dict[str, Any]()
         if failure := guarded(lambda: frame.update(page.report.changes())):

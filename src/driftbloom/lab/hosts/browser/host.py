@@ -1,6 +1,5 @@
 """The session of a site, on the event loop of its worker. `static/worker.js` carries the bytes."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -26,9 +25,32 @@ def set_up(gallery: Any, device_memory: float) -> Setup:
     )
 
 
-def start(setup: Setup, send: Callable[[bytes], object]) -> Callable[[Any], None]:
+class Call:
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self._callback: Callable[[], None] | None = callback
+
+    def run(self) -> None:
+        if self._callback:
+            self._callback()
+
+    def cancel(self) -> None:
+        self._callback = None
+
+
+class WorkerLoop:
+    """The worker's own event loop, by way of `later` in `worker.js`."""
+
+    def __init__(self, later: Callable[[float, Callable[[], None]], object]) -> None:
+        self._later = later
+
+    def call_later(self, delay: float, callback: Callable[[], None], /) -> Call:
+        self._later(delay, (call := Call(callback)).run)
+        return call
+
+
+def start(setup: Setup, later: Any, send: Callable[[bytes], object]) -> Callable[[Any], None]:
     """Start a session, and return the function that takes its page's messages, or None when the page has gone."""
-    driver = Driver(Session(setup), asyncio.get_event_loop())
+    driver = Driver(Session(setup), WorkerLoop(later))
     driver.connect(send)
     return lambda message: driver.disconnect() if message is None else driver.receive(message.to_bytes())
 

@@ -1,6 +1,5 @@
 """All the tabs of one server, each a session on a thread of its own, and the limits that they share."""
 
-import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -47,11 +46,16 @@ class Tab:
 
     def receive(self, data: bytes | str) -> Future[None]:
         """The future is done once the tab's thread has taken the message."""
+        taken: Future[None] = Future()
 
-        async def receive() -> None:
+        def receive() -> None:  # not a coroutine, which would wait for one more slice to start
+            wanted = taken.set_running_or_notify_cancel()
             self._driver.receive(data)
+            if wanted:
+                taken.set_result(None)
 
-        return asyncio.run_coroutine_threadsafe(receive(), self._loop)
+        self._call(receive)
+        return taken
 
     def close(self) -> None:
         self.client = None

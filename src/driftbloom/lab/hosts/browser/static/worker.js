@@ -22,7 +22,7 @@ self.onmessage = async ({ data: { files, deviceMemory } }) => {
   const setup = host.set_up(await bytesOf(gallery), deviceMemory);
   finishStage();
   self.onmessage = ({ ports: [port] }) => {
-    const receive = host.start(setup, (/** @type {{toJs: () => Uint8Array<ArrayBuffer>}} */ frame) => {
+    const receive = host.start(setup, later, (/** @type {{toJs: () => Uint8Array<ArrayBuffer>}} */ frame) => {
       const { buffer } = frame.toJs();
       port.postMessage(buffer, [buffer]);
     });
@@ -33,6 +33,26 @@ self.onmessage = async ({ data: { files, deviceMemory } }) => {
   };
   postMessage({ ready: true });
 };
+
+/**
+ * Call Python after a delay. Timers wait 4 ms at least, so no delay is a message, on a channel of its own: Pyodide's
+ * loop has one for all, and while that stays busy Chromium delivers the page's messages only ten times a second.
+ * @param {number} seconds @param {{copy: () => (() => void) & {destroy: () => void}}} borrowed
+ */
+function later(seconds, borrowed) {
+  const call = borrowed.copy();
+  const run = () => {
+    call();
+    call.destroy();
+  };
+  if (seconds > 0) return void setTimeout(run, Math.ceil(1000 * seconds));
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => {
+    port1.close();
+    run();
+  };
+  port2.postMessage(null);
+}
 
 function finishStage() {
   progress.stages++;
