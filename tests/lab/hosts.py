@@ -59,6 +59,8 @@ class SiteHost(AddressHost):
         try:
             if page:
                 page.set_viewport_size({"width": width, "height": height})
+                for other in [it for it in page.context.pages if it is not page]:
+                    other.close()  # it would store its worlds again
                 page.locator(LAB).evaluate(MOUNT_AFRESH)
             else:
                 page = new_page(self.browser, width, height)

@@ -45,6 +45,7 @@ def work_on(lab, preset):
     world.erase_sites([(x, x) for x in range(1, 31)])
     world.step(3)
     world.seek(17)
+    expect(lab.field("Timeline")).to_have_attribute("max", "18")  # it passes generation 17 on the way there too
     lab.shows(world)
     return world
 

@@ -208,6 +208,19 @@ def test_each_edited_timeline_has_one_recent_entry_and_trying_seeds_has_one_in_a
     assert details == ["2 edits", "2 edits", "2 edits", "0 edits"]
 
 
+def test_a_recent_world_keeps_its_last_moment_when_the_view_leaves_it_between_two_frames():
+    client = Direct()
+    client.do("stroke", stroke="a", **LINE)
+    for _ in range(6):  # more than a page that draws nothing is sent frames for
+        client.send("step")
+    last = client.send("system", name="drifting-chains")
+    while client.session.wait() is not None:
+        client.frames += client.session.work()
+    client.reply(last)
+    client.read_until(lambda: client.autosave["place"]["slot"] == "2")
+    assert [it["moment"] for it in client.recent.values()] == [[6, 6]]
+
+
 def test_a_checkpoint_spares_the_replay_unless_the_past_has_changed(monkeypatch):
     monkeypatch.setattr(autosaver, "CHECKPOINT_SECONDS", 0)
     client = Direct()

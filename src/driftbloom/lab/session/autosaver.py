@@ -28,7 +28,7 @@ class Autosaver:
         self._sent = WeakKeyDictionary[Slot, int]()  # the revision of the recipe that the page has
         self._holders = WeakValueDictionary[str, Slot]()  # whose that is, since a twin may give way to another
         self._recipe_due = 0.0
-        self._place: object = None
+        self._place: dict[str, Any] = {"moments": {}}
         self._listed: set[str] = set()  # the slots whose present worlds are among the recent ones
         self._checkpoint: tuple[str, Job] | None = None  # under way
         self._last_checkpointed = ""
@@ -72,9 +72,12 @@ class Autosaver:
                 self._checkpoint, self._work = (name, job), 0.0
         # A place belongs to its recipes, so it waits for them.
         if not self._unsent() and (place := self._present_place()) != self._place:
+            # A world that is no longer on show may have moved since the last frame too.
+            moved = [name for name, moment in place["moments"].items() if self._place["moments"].get(name) != moment]
+            recent = dict.fromkeys([*moved, workspace.shown]) | recent
             entries["place"] = self._place = place
-            recent.setdefault(workspace.shown, None)
-        summaries = [self._summary(name, replaced) for name, replaced in recent.items() if name in self._listed]
+        listed = self._listed & workspace.slots.keys()
+        summaries = [self._summary(name, replaced) for name, replaced in recent.items() if name in listed]
         return {"autosave": {"entries": entries, "recent": summaries}} if entries else {}
 
     def _unsent(self) -> dict[str, Slot]:
