@@ -89,7 +89,7 @@ class Session:
                 self._advance(self._commands)
                 if not self._commands:  # gives back the room that a refused or cancelled world had claimed
                     guarded(partial(self.setup.claim, self.workspace.sites()))
-            elif not self._frame_is_due():  # a slice of play first would make it miss its turn on the screen
+            else:
                 self._play()
             if self.page:
                 self.page.report.note_work(monotonic() - began)
@@ -148,6 +148,8 @@ class Session:
             self.page.stale = True
             if trouble := colours.advance():
                 workspace.tell(trouble)
+        elif self._frame_is_due():  # a slice of play first would make it miss its turn on the screen
+            return
         elif player.wait() == 0:
             self.page.stale = True
             if failure := guarded(workspace.advance):
